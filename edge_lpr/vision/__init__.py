@@ -1,0 +1,1 @@
+"""Array in, plates out. Nothing here touches a camera, a clock or the network."""

@@ -1,0 +1,110 @@
+"""Loads and runs the int8 models.
+
+A model file is a TFLite flatbuffer with a zip archive appended, the way TFLite's own tools
+attach files to a model. The archive holds `metadata.json`.
+"""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from edge_lpr.errors import ModelError
+
+try:
+    from ai_edge_litert.interpreter import Interpreter
+except ImportError:  # 32-bit Arm has LiteRT only under its former name
+    from tflite_runtime.interpreter import Interpreter
+
+FORMAT_VERSION = 1
+METADATA_NAME = "metadata.json"
+BUNDLED_MODELS = Path(__file__).parent.parent / "models"
+MAX_INPUT_SHAPES = 8  # each shape that is kept ready holds its own buffers
+
+
+@contextmanager
+def _named_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ModelError(f"{path}: cannot read the model: {error.strerror}") from None
+    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, RuntimeError):
+        raise ModelError(f"{path}: the file is damaged, or is not an edge-lpr model") from None
+
+
+def read_model_file(path: Path, kind: str) -> tuple[bytes, dict[str, Any]]:
+    """The flatbuffer and its metadata, checked for kind, version and damage."""
+    with _named_errors(path):
+        with zipfile.ZipFile(path) as archive:
+            metadata = json.loads(archive.read(METADATA_NAME))
+        if metadata["format_version"] != FORMAT_VERSION:
+            raise ModelError(
+                f"{path}: the model has format version {metadata['format_version']}, "
+                f"and this edge-lpr reads version {FORMAT_VERSION}"
+            )
+        if metadata["kind"] != kind:
+            raise ModelError(f"{path}: this is a {metadata['kind']} model, not a {kind} model")
+        with path.open("rb") as file:
+            graph = file.read(metadata["graph_bytes"])
+        if zlib.crc32(graph) != metadata["graph_crc32"]:
+            raise ModelError(f"{path}: the model is damaged: its checksum does not match")
+    return graph, metadata
+
+
+class Model:
+    """A full-int8 graph with one input and one output. Not for two threads at once."""
+
+    def __init__(self, path: Path, kind: str, threads: int = 1) -> None:
+        self._graph, self.metadata = read_model_file(path, kind)
+        self._threads = threads
+        self._ready: dict[tuple[int, ...], Interpreter] = {}
+        with _named_errors(path):
+            interpreter = Interpreter(model_content=self._graph)
+            source, result = interpreter.get_input_details()[0], interpreter.get_output_details()[0]
+        self._input, self._output = source["index"], result["index"]
+        self.input_shape = tuple(int(size) for size in source["shape"])
+        self.input_scale, self.input_zero = source["quantization"]
+        self.output_scale, self.output_zero = result["quantization"]
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        """Real values in and out, both with a batch axis."""
+        levels = np.rint(values / self.input_scale) + self.input_zero
+        return self.dequantize(self.run(levels.clip(-128, 127).astype(np.int8)))
+
+    def run(self, levels: np.ndarray) -> np.ndarray:
+        """Int8 in and out, for callers that quantise more cheaply themselves."""
+        interpreter = self._ready.pop(levels.shape, None) or self._prepare(levels.shape)
+        self._ready[levels.shape] = interpreter  # the last used goes last
+        interpreter.set_tensor(self._input, levels)
+        interpreter.invoke()
+        output: np.ndarray = interpreter.get_tensor(self._output)
+        return output
+
+    def dequantize(self, levels: np.ndarray) -> np.ndarray:
+        return (levels.astype(np.float32) - self.output_zero) * self.output_scale
+
+    def _prepare(self, shape: tuple[int, ...]) -> Interpreter:
+        if len(self._ready) >= MAX_INPUT_SHAPES:
+            del self._ready[next(iter(self._ready))]
+        interpreter = Interpreter(model_content=self._graph, num_threads=self._threads)
+        if shape != self.input_shape:
+            interpreter.resize_tensor_input(self._input, shape)
+        interpreter.allocate_tensors()
+        return interpreter
+
+
+class ModelFolder:
+    """A folder of `<kind>.tflite` files."""
+
+    def __init__(self, folder: Path = BUNDLED_MODELS, threads: int = 1) -> None:
+        if not folder.is_dir():
+            raise ModelError(f"{folder}: there is no such model folder")
+        self.folder, self.threads = folder, threads
+
+    def load(self, kind: str) -> Model:
+        return Model(self.folder / f"{kind}.tflite", kind, self.threads)

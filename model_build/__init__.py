@@ -1,0 +1,1 @@
+"""Host tools: train, export and evaluate the models that `edge_lpr` runs."""
