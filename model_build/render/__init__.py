@@ -1,0 +1,1 @@
+"""Draws plates, and lettering that is no plate."""
