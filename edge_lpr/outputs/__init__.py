@@ -1,0 +1,1 @@
+"""What the unit does about a plate: the gate, MQTT and webhooks. All are off until configured."""
