@@ -1,0 +1,71 @@
+"""Prints rows as a table, JSON Lines or CSV, with users' text kept as text."""
+
+import csv
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+_TABLE_SAMPLE = 1000  # rows that set a table's column widths; the rest stream
+
+
+class RowFormat(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+
+
+def csv_cell(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, str) and (
+        value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(("=", "+", "-", "@"))
+    ):
+        return f"'{value}"
+    return value
+
+
+def terminal_text(value: object) -> str:
+    """Text with no character that could move the cursor or start an escape sequence."""
+    text = "" if value is None else str(value)
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+class RowPrinter:
+    """Streams to standard output. JSON has each row whole; a table and CSV have `columns`."""
+
+    def __init__(self, style: RowFormat, columns: Sequence[str]) -> None:
+        self._style, self._columns = style, columns
+        self._widths = [len(column) for column in columns]
+        self._has_heading = False
+
+    def print(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        """May be called again with more rows; the heading comes once."""
+        if self._style is RowFormat.json:
+            encode = msgspec.json.Encoder().encode
+            sys.stdout.writelines(f"{encode(row).decode()}\n" for row in rows)
+        elif self._style is RowFormat.csv:
+            self._print_csv(rows)
+        else:
+            self._print_table(rows)
+        sys.stdout.flush()
+
+    def _print_csv(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        writer = csv.writer(sys.stdout)
+        if not self._has_heading:
+            writer.writerow(self._columns)
+            self._has_heading = True
+        writer.writerows([csv_cell(row[column]) for column in self._columns] for row in rows)
+
+    def _print_table(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        lines = ([terminal_text(row[column]) for column in self._columns] for row in rows)
+        while batch := list(islice(lines, _TABLE_SAMPLE)):
+            if not self._has_heading:
+                batch.insert(0, [column.replace("_", " ").upper() for column in self._columns])
+                self._has_heading = True
+            widths = [max(map(len, cells)) for cells in zip(*batch, strict=True)]
+            self._widths = list(map(max, widths, self._widths))
+            for cells in batch:
+                print("  ".join(map(str.ljust, cells, self._widths)).rstrip())

@@ -1,0 +1,1 @@
+"""What the unit keeps on disk, all in one data folder."""
