@@ -11,16 +11,14 @@ import msgspec
 from msgspec import Meta, field
 
 from edge_lpr.errors import SettingError
-from edge_lpr.secret import Address, Secret
-from edge_lpr.types import Direction
+from edge_lpr.outputs.settings import GateSettings, MqttSettings, WatchSettings, WebhookSettings
+from edge_lpr.secret import Address
+from edge_lpr.web.settings import WebSettings
 
 SYSTEM_CONFIG = Path("/etc/edge-lpr/config.toml")
 SYSTEM_DATA_DIR = Path("/var/lib/edge-lpr")
 
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
-Port: TypeAlias = Annotated[int, Meta(ge=1, le=65535)]
-Name: TypeAlias = Annotated[str, Meta(min_length=1)]
-Topic: TypeAlias = Annotated[str, Meta(pattern=r"^[^#+\x00]+\Z")]
 Side: TypeAlias = Annotated[int, Meta(ge=64, le=8192, multiple_of=2)]
 # Corners as shares of the frame's width and height, from its top left.
 Polygon: TypeAlias = Annotated[tuple[tuple[Share, Share], ...], Meta(min_length=3)]
@@ -72,51 +70,6 @@ class StoreConfig(Section, frozen=True):
     plates_in_journal: bool = False
 
 
-class GateConfig(Section, frozen=True):
-    pin: Annotated[int, Meta(ge=0, le=27)]  # BCM numbering
-    active_high: bool = True
-    pulse_s: Annotated[float, Meta(ge=0.05, le=30)] = 0.5
-    direction: Direction | None = None
-    min_frames: Annotated[int, Meta(ge=2, le=16)] = 3
-    min_confidence: Annotated[float, Meta(ge=0.5, le=1)] = 0.9
-    allow_replay: bool = False
-
-
-class MqttConfig(Section, frozen=True):
-    host: Name
-    port: Port | None = None  # 8883 with TLS, else 1883
-    username: str | None = None
-    password: Secret | None = None
-    tls: bool = False
-    ca_file: Path | None = None
-    topic: Topic = "edge-lpr"
-    home_assistant: bool = True
-    discovery_prefix: Topic = "homeassistant"
-    pictures: bool = True
-
-
-class WebhookConfig(Section, frozen=True):
-    url: Address
-    secret: Secret
-    format: Literal["json", "openalpr"] = "json"
-    timeout_s: Annotated[float, Meta(gt=0, le=120)] = 10
-    pictures: bool = False
-
-    def __post_init__(self) -> None:
-        if self.url.scheme not in ("http", "https"):
-            raise ValueError("`url` must start with http:// or https://")
-
-
-class WebConfig(Section, frozen=True):
-    password: Secret
-    host: Name = "127.0.0.1"
-    port: Port = 8080
-
-    def __post_init__(self) -> None:
-        if len(self.password.reveal()) < 8:
-            raise ValueError("`password` needs at least 8 characters")
-
-
 def _host_name() -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "-", socket.gethostname())[:64] or "edge-lpr"
 
@@ -137,10 +90,11 @@ class Config(Section, frozen=True):
     scene: SceneConfig = SceneConfig()
     visits: VisitsConfig = VisitsConfig()
     store: StoreConfig = StoreConfig()
-    gate: GateConfig | None = None
-    mqtt: MqttConfig | None = None
-    webhooks: tuple[WebhookConfig, ...] = ()
-    web: WebConfig | None = None
+    gate: GateSettings | None = None
+    watch: WatchSettings = WatchSettings()
+    mqtt: MqttSettings | None = None
+    webhooks: tuple[WebhookSettings, ...] = ()
+    web: WebSettings | None = None
 
     def __post_init__(self) -> None:
         if self.gate and not (self.gate.direction or self.scene.zone):

@@ -63,7 +63,7 @@ class Frame:
         return self.to_colour() if self.to_colour else self.image
 
 
-Direction: TypeAlias = Literal["towards", "away", "left", "right"]
+Direction: TypeAlias = Literal["approaching", "receding", "left", "right"]
 
 
 @dataclass(frozen=True, slots=True)
