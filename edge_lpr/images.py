@@ -4,7 +4,7 @@ import io
 import os
 import struct
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
@@ -81,9 +81,16 @@ def encode_jpeg(image: Image, quality: int = 90) -> bytes:
     return encoded.tobytes()
 
 
-def find_images(folder: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
-    """The pictures in a folder and below it, by name, without hidden ones or those in `skip`."""
-    skipped = {path.resolve() for path in skip}
+def save_jpeg(path: Path, image: Image) -> None:
+    """Makes the folder. A link at the path is replaced, so what it leads to is left alone."""
+    with _named_errors(f"cannot write {path}"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        path.write_bytes(encode_jpeg(image))
+
+
+def find_images(folder: Path) -> Iterator[Path]:
+    """The pictures in a folder and below it, by name, without hidden ones."""
     with _named_errors(str(folder)), os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     for entry in entries:
@@ -93,10 +100,8 @@ def find_images(folder: Path, skip: Collection[Path] = ()) -> Iterator[Path]:
         if not entry.is_dir(follow_symlinks=False):
             if path.suffix.lower() in SUFFIXES:
                 yield path
-        elif path.resolve() in skipped:
-            continue
         elif os.access(path, os.R_OK):
-            yield from find_images(path, skip)
+            yield from find_images(path)
         else:
             yield path  # loading it names the cause, and the batch goes on
 

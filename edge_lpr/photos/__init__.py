@@ -1,0 +1,1 @@
+"""Reading batches of picture files."""

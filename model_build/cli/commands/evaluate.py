@@ -1,0 +1,76 @@
+"""`model-build evaluate`: scores on labelled folders."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge_lpr.cli.reader_options import (
+    CroppedOption,
+    EngineOption,
+    MinConfidenceOption,
+    ModelsOption,
+    PatternOption,
+    RegionOption,
+)
+
+app = typer.Typer()
+
+
+class ScoreFormat(StrEnum):
+    table = "table"
+    json = "json"
+
+
+@app.command()
+def evaluate(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER...", help="Folders with a labels.jsonl.")
+    ],
+    region: RegionOption = None,
+    patterns: PatternOption = None,
+    engine: EngineOption = "neural",
+    models: ModelsOption = None,
+    cropped: CroppedOption = False,
+    min_confidence: MinConfidenceOption = None,
+    validation: Annotated[
+        bool, typer.Option("--validation", help="Only the part that training holds out.")
+    ] = False,
+    breakdown: Annotated[
+        bool, typer.Option("--breakdown", help="Also by plate width, length, rows and light.")
+    ] = False,
+    misses: Annotated[
+        Path | None, typer.Option(metavar="FILE.jpg", help="Draw what went wrong on one sheet.")
+    ] = None,
+    style: Annotated[ScoreFormat, typer.Option("--format")] = ScoreFormat.table,
+) -> None:
+    """Score the reader on labelled pictures, through the same code that users call."""
+    import cv2
+
+    from edge_lpr import PlateReader
+    from edge_lpr.cli.progress import progress
+    from edge_lpr.images import save_jpeg
+    from model_build import scoring
+    from model_build.cli.score_report import print_breakdown, print_scores
+    from model_build.dataset import load_examples, split
+    from model_build.misses import misses_sheet
+
+    cv2.setNumThreads(1)
+    reader = PlateReader(
+        region, engine, models=models, patterns=patterns or (), min_confidence=min_confidence
+    )
+    sets = {str(folder): load_examples([folder]) for folder in folders}
+    scores = {}
+    for name, examples in sets.items():
+        chosen = split(examples)[1] if validation else examples
+        with progress(chosen, len(chosen), name) as tracked:
+            scores[name] = scoring.evaluate(reader, tracked, cropped)
+    outcomes = tuple(outcome for score in scores.values() for outcome in score.outcomes)
+    if len(scores) > 1:
+        scores["total"] = scoring.Score(outcomes)
+    print_scores(scores, style)
+    if breakdown:
+        print_breakdown(outcomes, cropped, style)
+    if misses:
+        save_jpeg(misses, misses_sheet(outcomes))
