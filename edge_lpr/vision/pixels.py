@@ -1,8 +1,26 @@
-"""Cutting and scaling, written once so that training sees what the device sees."""
+"""Checking, cutting and scaling, written once so that training sees what the device sees."""
 
 import cv2
+import numpy as np
 
+from edge_lpr.errors import ImageError
 from edge_lpr.types import Box, Image
+
+
+def checked_frame(frame: Image) -> Image:
+    if not isinstance(frame, np.ndarray):
+        raise ImageError(f"a frame must be a NumPy array, not {type(frame).__name__}")
+    if frame.dtype != np.uint8:
+        raise ImageError(f"a frame must be uint8, not {frame.dtype}")
+    if frame.ndim == 3 and frame.shape[2] == 1:
+        frame = frame[:, :, 0]
+    if frame.ndim != 2 and frame.shape[2:] != (3,):
+        raise ImageError(
+            f"a frame must be grey (height, width) or BGR (height, width, 3), not {frame.shape}"
+        )
+    if frame.size == 0:
+        raise ImageError(f"the frame is empty: its shape is {frame.shape}")
+    return frame
 
 
 def to_grey(image: Image) -> Image:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from edge_lpr.errors import ImageError, SettingError
+from edge_lpr.errors import SettingError
 from edge_lpr.types import Image, Plate
 from edge_lpr.vision.formats import PlateFormats
 from edge_lpr.vision.pipeline import Pipeline
+from edge_lpr.vision.pixels import checked_frame
 from edge_lpr.vision.stages import Trace
 from edge_lpr.vision.tflite import BUNDLED_MODELS, ModelFolder
 
@@ -43,11 +42,11 @@ class PlateReader:
 
     def read(self, frame: Image, trace: Trace | None = None) -> list[Plate]:
         """The whole plates in a BGR or grey uint8 frame, surest first."""
-        return self.pipeline.read(_checked(frame), trace)
+        return self.pipeline.read(checked_frame(frame), trace)
 
     def read_crop(self, crop: Image, trace: Trace | None = None) -> list[Plate]:
         """The plate, or none, in a picture that is already cut to one."""
-        return self.pipeline.read_crop(_checked(crop), trace)
+        return self.pipeline.read_crop(checked_frame(crop), trace)
 
 
 def _build_pipeline(engine: str, models: ModelFolder, formats: PlateFormats) -> Pipeline:
@@ -60,19 +59,3 @@ def _build_pipeline(engine: str, models: ModelFolder, formats: PlateFormats) -> 
 
         return classic_pipeline(models, formats)
     raise SettingError(f"unknown engine {engine!r}: choose neural or classic")
-
-
-def _checked(frame: Image) -> Image:
-    if not isinstance(frame, np.ndarray):
-        raise ImageError(f"a frame must be a NumPy array, not {type(frame).__name__}")
-    if frame.dtype != np.uint8:
-        raise ImageError(f"a frame must be uint8, not {frame.dtype}")
-    if frame.ndim == 3 and frame.shape[2] == 1:
-        frame = frame[:, :, 0]
-    if frame.ndim != 2 and frame.shape[2:] != (3,):
-        raise ImageError(
-            f"a frame must be grey (height, width) or BGR (height, width, 3), not {frame.shape}"
-        )
-    if frame.size == 0:
-        raise ImageError(f"the frame is empty: its shape is {frame.shape}")
-    return frame

@@ -75,4 +75,5 @@ def line(text: str, font: str, weight: int = 0, gap: int = 4, pitch: int = 0) ->
         left = x + (cell - picture.shape[1]) // 2
         mask[:, left : left + picture.shape[1]] = picture
         x += cell
-    return mask[: CAP_HEIGHT + 2] if text == text.upper() else mask
+    tail = 6 if "Q" in text else 2
+    return mask[: CAP_HEIGHT + tail] if text == text.upper() else mask

@@ -68,20 +68,20 @@ def _masks(rng: Random, printed: str) -> list[Image]:
     gap, pitch = rng.randint(2, 9), rng.choice((0, 0, 16, 22))
     masks = []
     for row in printed.split("/"):
-        first, *rest = (line(part, font, weight, gap, pitch) for part in row.split("*"))
-        parts = [first, *(p for mask in rest for p in (_emblem(rng, mask.shape[0]), mask))]
-        masks.append(np.hstack(parts))
+        mask = line(row.replace("*", "  "), font, weight, gap, pitch)
+        if "*" in row:
+            left = line(row.split("*")[0], font, weight, gap, pitch).shape[1]
+            _emblem(rng, mask[:, left : left + 2 * max(pitch, 13) + 2 * gap])
+        masks.append(mask)
     return masks
 
 
-def _emblem(rng: Random, height: int) -> Image:
-    width = rng.randint(14, 32)
-    mask = np.zeros((height, width), np.uint8)
+def _emblem(rng: Random, space: Image) -> None:
+    width = space.shape[1]
     for y in rng.choice(((20,), (10, 30))):
-        axes = (rng.randint(3, width // 2 - 1), rng.randint(4, 10))
-        cv2.ellipse(mask, (width // 2, y), axes, 0, 0, 360, rng.randint(70, 255), -1)
-        cv2.line(mask, (rng.randrange(width), y - 6), (rng.randrange(width), y + 6), 30, 2)
-    return mask
+        axes = (rng.randint(3, 12), rng.randint(4, 10))
+        cv2.ellipse(space, (width // 2, y), axes, 0, 0, 360, rng.randint(70, 255), -1)
+        cv2.line(space, (rng.randrange(width), y - 6), (rng.randrange(width), y + 6), 30, 2)
 
 
 def _print_rows(

@@ -8,7 +8,9 @@ _SPECIAL_SERIES = """
     PUTRAJAYA MALAYSIA PATRIOT MADANI GOLD VIP LIMO EV 1M4U G1M PROTON PERODUA WAJA SUKOM XIIINAM
     BAMBEE IIUM UITM UTM UKM UUM RIMAU PERFECT NAAM XOIC GT GTR UP US YY A1M T1M K1M PETRA FFF
 """
-# L is a letter, D a digit and X either.
+# Most countries shun I and O, which look like digits, so they are drawn less often.
+_LETTERS = ascii_uppercase + 2 * (_MALAYSIAN_LETTERS + "Z")
+_POOLS = {"L": _LETTERS, "D": digits, "X": _LETTERS + 5 * digits}
 _EUROPEAN = (
     "LL*LL DDDD", "L*LL DDD", "LLL*L DD", "LL-DDD-LL", "LLDD LLL", "DDDD LLL", "LL DDDXX",
     "DD-LLL-D", "LL-LL-DD", "D-LLL-DDD", "LLL DDD", "DLX*DDDD", "LL*DDDLL", "LL DDDDD",
@@ -27,8 +29,7 @@ _SIGN_WORDS = """
 
 
 def _fill(pattern: str, rng: Random) -> str:
-    pools = {"L": ascii_uppercase, "D": digits, "X": ascii_uppercase + digits}
-    return "".join(rng.choice(pools[slot]) if slot in pools else slot for slot in pattern)
+    return "".join(rng.choice(_POOLS[slot]) if slot in _POOLS else slot for slot in pattern)
 
 
 def malaysian_text(rng: Random, two_rows: bool = False) -> str:

@@ -1,0 +1,135 @@
+"""Finds plates: a search of the shrunken frame, then a close look at each find."""
+
+from collections.abc import Iterator
+from math import exp, log, sqrt
+
+import cv2
+import numpy as np
+
+from edge_lpr.types import Box, Image
+from edge_lpr.vision.neural.grid import Spot, find_spots
+from edge_lpr.vision.neural.inputs import centred, standardised
+from edge_lpr.vision.pixels import cut, resize_grey
+from edge_lpr.vision.stages import Candidate, Trace
+from edge_lpr.vision.tflite import ModelFolder
+
+# The search shrinks a frame to about this many pixels, and never by more than MIN_SCALE
+# until MAX_SEARCH_PIXELS is reached: large frames come from cameras that see many lanes.
+SEARCH_PIXELS = 640 * 352
+MAX_SEARCH_PIXELS = 1024 * 608
+MIN_SCALE = 0.375
+MAX_SIDE = 2048
+CLOSE_UP_SHRINK = 3.5  # a second, smaller search finds plates too large for the first
+MAX_FINDS = 32
+MIN_SEARCH_LOGIT = -2.0
+MIN_REFINED_LOGIT = -1.0
+
+
+class NeuralLocator:
+    def __init__(self, models: ModelFolder) -> None:
+        self._locator, self._refiner = models.load("locator"), models.load("refiner")
+        self._window = tuple(self._refiner.metadata["input_size"])
+        self._plate_size = self._refiner.metadata["plate_size"]
+
+    def locate(self, frame: Image, trace: Trace | None = None) -> Iterator[Candidate]:
+        height, width = frame.shape[:2]
+        small = resize_grey(frame, *search_size(width, height))
+        found: list[Spot] = []
+        for picture in _pyramid(small):
+            for rough in self._search(picture, width, height, trace):
+                if any(_is_same(rough, spot) for spot in found):
+                    continue
+                spot = self._refine(frame, rough, trace)
+                if spot and not any(_is_same(spot, other) for other in found):
+                    found.append(spot)
+                    if (box := _whole_box(spot, width, height)) is not None:
+                        yield Candidate(box, 1 / (1 + exp(-spot.logit)), spot.tilt)
+
+    def _search(self, small: Image, width: int, height: int, trace: Trace | None) -> list[Spot]:
+        spots = find_spots(self._locator, centred(small), MIN_SEARCH_LOGIT, MAX_FINDS)
+        if trace:
+            trace(f"search at {small.shape[1]}x{small.shape[0]}", _marked(small, spots))
+        return [spot.mapped(width / small.shape[1], height / small.shape[0]) for spot in spots]
+
+    def _refine(self, frame: Image, rough: Spot, trace: Trace | None) -> Spot | None:
+        spot = self._look(frame, rough, trace)
+        if spot and _is_far(spot, rough):  # the refiner is most exact on a centred plate
+            return self._look(frame, spot, trace)
+        return spot
+
+    def _look(self, frame: Image, rough: Spot, trace: Trace | None) -> Spot | None:
+        width, height = self._window
+        step = rough.size / self._plate_size
+        window = Spot(0, rough.x, rough.y, width * step, height * step, 0).box
+        zoom = _window_view(frame, window, width, height)
+        if zoom is None:
+            return None
+        spots = find_spots(self._refiner, standardised(zoom), MIN_REFINED_LOGIT, limit=3)
+        if trace:
+            trace("close look" if spots else "close look: no plate", _marked(zoom, spots))
+        for spot in spots:
+            spot = spot.mapped(window.width / width, window.height / height, window.x, window.y)
+            if spot.box.overlap(rough.box) > 0.2:
+                return spot
+        return None
+
+
+def search_size(width: int, height: int) -> tuple[int, int]:
+    """Multiples of 32, as the net needs: stretching a little costs less than padding."""
+    pixels = width * height
+    wanted = min(max(SEARCH_PIXELS, pixels * MIN_SCALE**2), MAX_SEARCH_PIXELS, pixels)
+    scale = min(sqrt(wanted / pixels), MAX_SIDE / max(width, height))
+    return _multiple_of_32(width * scale), _multiple_of_32(height * scale)
+
+
+def _multiple_of_32(length: float) -> int:
+    return max(round(length / 32), 1) * 32
+
+
+def _pyramid(small: Image) -> Iterator[Image]:
+    yield small
+    height, width = (_multiple_of_32(side / CLOSE_UP_SHRINK) for side in small.shape)
+    yield resize_grey(small, width, height)
+
+
+def _window_view(frame: Image, window: Box, width: int, height: int) -> Image | None:
+    """A window scaled to `width` by `height`, and filled in where it leaves the frame."""
+    inside = window.intersection(Box(0, 0, frame.shape[1], frame.shape[0]))
+    if not inside.area:
+        return None
+    if inside == window:
+        return resize_grey(cut(frame, window), width, height)
+    across, down = width / window.width, height / window.height
+    left, top = round((inside.x - window.x) * across), round((inside.y - window.y) * down)
+    right = min(round((inside.x + inside.width - window.x) * across), width)
+    bottom = min(round((inside.y + inside.height - window.y) * down), height)
+    if right <= left or bottom <= top:
+        return None
+    part = resize_grey(cut(frame, inside), right - left, bottom - top)
+    view = np.full((height, width), cv2.mean(part)[0], np.uint8)
+    view[top:bottom, left:right] = part
+    return view
+
+
+def _is_same(one: Spot, other: Spot) -> bool:
+    return one.box.overlap(other.box) > 0.6 and abs(log(one.size / other.size)) < 0.5
+
+
+def _is_far(spot: Spot, rough: Spot) -> bool:
+    return abs(spot.x - rough.x) > 0.6 * rough.size or abs(log(spot.size / rough.size)) > 0.35
+
+
+def _whole_box(spot: Spot, width: int, height: int) -> Box | None:
+    """None for a plate at the frame's edge, whose other characters may be out of sight."""
+    box = spot.box.intersection(Box(0, 0, width, height))
+    if box.width < 8 or box.height < 4:
+        return None
+    at_side = min(box.x, width - box.x - box.width) < 0.03 * box.width
+    return None if at_side and box.width < 0.75 * width else box
+
+
+def _marked(grey: Image, spots: list[Spot]) -> Image:
+    picture = cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+    for spot in spots:
+        cv2.rectangle(picture, spot.box, (0, 220, 0) if spot.logit > 0 else (0, 160, 255))
+    return picture

@@ -1,0 +1,80 @@
+"""Reads a located plate, and looks again from other margins only when it is unsure."""
+
+from collections import defaultdict
+from math import prod
+
+import cv2
+import numpy as np
+
+from edge_lpr.types import Image
+from edge_lpr.vision.neural.ctc import decode
+from edge_lpr.vision.neural.inputs import plate_view, standardised
+from edge_lpr.vision.stages import Candidate, Choices, Reading, Trace
+from edge_lpr.vision.tflite import ModelFolder
+
+# Margins, as shares of the box's width and height, and how much of the tilt is taken out.
+VIEWS = (((0.04, 0.08), 1.0), ((0.09, 0.18), 0.5), ((0.0, 0.0), 0.8), ((0.08, 0.0), 1.0))
+SURE = 0.95
+
+
+class NeuralReader:
+    def __init__(self, models: ModelFolder) -> None:
+        self._model = models.load("reader")
+        self._alphabet = self._model.metadata["alphabet"]
+        self._size = tuple(self._model.metadata["input_size"])
+        # Each int8 level's exponential, looked up by the level's bits.
+        levels = np.arange(256, dtype=np.uint8).view(np.int8)
+        self._exp = np.exp(self._model.dequantize(levels).astype(np.float64))
+
+    def read(
+        self, frame: Image, candidate: Candidate, trace: Trace | None = None
+    ) -> Reading | None:
+        looks: list[list[Choices]] = []
+        for margins, levelling in VIEWS:
+            view = plate_view(frame, candidate.box, candidate.tilt * levelling, margins, self._size)
+            looks.append(self._read_view(view))
+            if trace:
+                text = "".join(choices[0][0] for choices in looks[-1])
+                trace(f"read: {text or 'nothing'} {_certainty(looks[-1]):.2f}", view)
+            if _certainty(looks[0]) >= SURE:
+                break
+        characters = looks[0] if len(looks) == 1 else vote(looks)
+        return Reading(characters, candidate.box) if characters else None
+
+    def _read_view(self, view: Image) -> list[Choices]:
+        levels = self._model.run(standardised(view)[None, :, :, None])
+        odds = cv2.LUT(levels.reshape(-1, levels.shape[-1]).view(np.uint8), self._exp)
+        return decode(odds / odds.sum(axis=1, keepdims=True), self._alphabet)
+
+
+def _top(choices: Choices) -> float:
+    if choices[0][0] in ("O", "0"):
+        return sum(share for character, share in choices if character in ("O", "0"))
+    return choices[0][1]
+
+
+def _certainty(characters: list[Choices]) -> float:
+    return prod(map(_top, characters))
+
+
+def vote(looks: list[list[Choices]]) -> list[Choices]:
+    """Average the looks that found the favoured number of characters. The rest lower the result."""
+    by_length: dict[int, list[tuple[float, list[Choices]]]] = defaultdict(list)
+    for look in looks:
+        present = [choices for choices in look if choices[0][0]]
+        # How sure the look is that it saw neither too few characters nor too many.
+        weight = prod(abs(bool(choices[0][0]) - dict(choices).get("", 0)) for choices in look)
+        by_length[len(present)].append((weight, present))
+    agreeing = max(by_length.values(), key=lambda group: sum(weight for weight, _ in group))
+    support = sum(weight for weight, _ in agreeing)
+    characters: list[Choices] = []
+    for position in zip(*(present for _, present in agreeing), strict=True):
+        shares: dict[str, float] = defaultdict(float)
+        for (weight, _), choices in zip(agreeing, position, strict=True):
+            seen = 1 - dict(choices).get("", 0)
+            for character, share in choices:
+                if character:
+                    shares[character] += share / seen * weight / support
+        characters.append(sorted(shares.items(), key=lambda choice: -choice[1]))
+    # The doubt about the length stands as one more position that is probably empty.
+    return [*characters, [("", support / len(looks))]] if characters else []

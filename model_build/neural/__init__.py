@@ -1,0 +1,1 @@
+"""Training and export of the default engine's three nets."""
