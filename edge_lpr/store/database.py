@@ -72,7 +72,11 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def scrub(connection: sqlite3.Connection) -> None:
-    """Call after deleting personal data: the WAL holds old copies of pages until it is emptied."""
+    """Call after deleting personal data. It rewrites the file, so call it seldom.
+
+    Secure delete misses the copies that moving rows between pages leaves, and those in the WAL.
+    """
+    connection.execute("VACUUM")
     busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     if busy:
         raise StoreError("another program holds the database open, so traces remain: try again")

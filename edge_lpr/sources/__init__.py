@@ -1,0 +1,1 @@
+"""Cameras, streams and files: each gives timed frames."""
