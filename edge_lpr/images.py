@@ -5,7 +5,7 @@ import os
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO
 
@@ -141,7 +141,9 @@ def _named_errors(name: str, max_pixels: int = MAX_PIXELS) -> Iterator[None]:
 
 def _upright(picture: PIL.Image.Image) -> PIL.Image.Image:
     # Not ImageOps.exif_transpose: it rewrites the other tags, and fails on any that is malformed.
-    turn = _TO_UPRIGHT.get(picture.getexif().get(_EXIF_ORIENTATION, 1))
+    turn = None
+    with suppress(*_DAMAGE):  # viewers too show a picture as it is stored when its tags are junk
+        turn = _TO_UPRIGHT.get(picture.getexif().get(_EXIF_ORIENTATION, 1))
     return picture if turn is None else picture.transpose(turn)
 
 
