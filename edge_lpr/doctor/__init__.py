@@ -1,0 +1,1 @@
+"""The checks of `edge-lpr doctor`. None of them changes anything."""
