@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -27,3 +28,22 @@ def iso_time(unix_seconds: float) -> str:
 @functools.cache
 def _libc() -> ctypes.CDLL:
     return ctypes.CDLL(None)
+
+
+class ClockWatch:
+    """Trusts the wall clock while it is synced, unless it has jumped since it first was."""
+
+    JUMP_S = 60.0
+
+    def __init__(self) -> None:
+        self.is_trusted = False
+        self._offset: float | None = None
+        self._has_jumped = False
+
+    def check(self) -> None:
+        offset, synced = time.time() - time.monotonic(), clock_is_synced()
+        if self._offset is not None:
+            self._has_jumped |= abs(offset - self._offset) > self.JUMP_S
+        if synced or self._offset is not None:
+            self._offset = offset
+        self.is_trusted = synced and not self._has_jumped

@@ -5,7 +5,7 @@ import re
 import socket
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Meta, field
@@ -14,6 +14,9 @@ from edge_lpr.errors import SettingError
 from edge_lpr.outputs.settings import GateSettings, MqttSettings, WatchSettings, WebhookSettings
 from edge_lpr.secret import Address
 from edge_lpr.web.settings import WebSettings
+
+if TYPE_CHECKING:
+    from edge_lpr.vision.plate_reader import PlateReader
 
 SYSTEM_CONFIG = Path("/etc/edge-lpr/config.toml")
 SYSTEM_DATA_DIR = Path("/var/lib/edge-lpr")
@@ -50,6 +53,11 @@ class ReaderConfig(Section, frozen=True):
     patterns: tuple[str, ...] = ()
     min_confidence: Share | None = None
 
+    def build(self) -> "PlateReader":
+        from edge_lpr.vision.plate_reader import PlateReader
+
+        return PlateReader(**msgspec.structs.asdict(self))
+
 
 class SceneConfig(Section, frozen=True):
     zone: Polygon | None = None
@@ -59,7 +67,7 @@ class SceneConfig(Section, frozen=True):
 
 class VisitsConfig(Section, frozen=True):
     min_frames: Annotated[int, Meta(ge=1, le=16)] = 3
-    gone_after_s: Annotated[float, Meta(ge=0.5, le=3600)] = 3
+    gone_after_s: Annotated[float, Meta(ge=0.5, le=3600)] = 10
     hidden_for_s: Annotated[float, Meta(ge=0, le=86400)] = 20
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
 if TYPE_CHECKING:
     import numpy as np
 
-Image: TypeAlias = "np.ndarray"  # uint8: grey (height, width) or BGR (height, width, 3)
+    Image: TypeAlias = np.ndarray  # uint8: grey (height, width) or BGR (height, width, 3)
+else:
+    Image = Any  # so that commands with no pixels never load NumPy
 
 
 class Box(NamedTuple):

@@ -4,7 +4,7 @@ import csv
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import msgspec
@@ -41,8 +41,10 @@ class RowPrinter:
         self._widths = [len(column) for column in columns]
         self._has_heading = False
 
-    def print(self, rows: Iterable[Mapping[str, Any]]) -> None:
-        """May be called again with more rows; the heading comes once."""
+    def print(self, rows: Iterable[Mapping[str, Any]]) -> int:
+        """Says how many it printed. It may be called again with more; the heading comes once."""
+        tally = count()
+        rows = (row for row, _ in zip(rows, tally, strict=False))
         if self._style is RowFormat.json:
             encode = msgspec.json.Encoder().encode
             sys.stdout.writelines(f"{encode(row).decode()}\n" for row in rows)
@@ -51,6 +53,7 @@ class RowPrinter:
         else:
             self._print_table(rows)
         sys.stdout.flush()
+        return next(tally)
 
     def _print_csv(self, rows: Iterable[Mapping[str, Any]]) -> None:
         writer = csv.writer(sys.stdout)

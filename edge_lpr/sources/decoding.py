@@ -1,6 +1,7 @@
 """PyAV's pictures as arrays, shared by files and streams."""
 
 from functools import partial
+from typing import cast
 
 import av
 import numpy as np
@@ -41,7 +42,7 @@ class Decoder:
         if picture.format.name not in _LUMA_COMES_FIRST:
             picture = self._to_grey.reformat(picture, format="gray")
         plane = picture.planes[0]
-        rows = np.frombuffer(plane, np.uint8, plane.height * plane.line_size)
+        rows = np.frombuffer(cast(bytes, plane), np.uint8, plane.height * plane.line_size)
         return rows.reshape(plane.height, plane.line_size)[:, : plane.width]
 
 

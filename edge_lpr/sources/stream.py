@@ -28,7 +28,7 @@ def stream_captures(config: SourceConfig) -> Generator[Capture, None, None]:
     except av.ExitError:
         problem = "no answer in time"
     except av.FFmpegError as error:
-        problem = error.strerror  # the rest of the error holds the URL's password
+        problem = str(error.strerror)  # the rest of the error holds the URL's password
     raise SourceError(problem)
 
 

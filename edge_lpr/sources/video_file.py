@@ -31,14 +31,16 @@ class VideoFile:
         except SourceError as error:
             self._container.close()
             raise SourceError(f"cannot read {self._name}: {error}") from None
-        self.seconds = self._container.duration and self._container.duration / av.time_base
+        self._rate = float(self._decoder.stream.guessed_rate or 25)
+        seconds = (self._container.duration or 0) / av.time_base
+        self.frame_count = self._decoder.stream.frames or round(seconds * self._rate)  # roughly
 
     def close(self) -> None:
         self._container.close()
 
     def frames(self) -> Generator[Frame, None, None]:
         began, synced = time.time(), clock_is_synced()
-        step = 1 / float(self._decoder.stream.guessed_rate or 25)
+        step = 1 / self._rate
         now, previous, turn = -step, None, None
         for picture in self._pictures():
             if turn is None:  # a phone stores its video sideways, and says so

@@ -23,6 +23,10 @@ class StoreError(EdgeLprError):
 class DamagedStoreError(StoreError):
     """A data file whose content is corrupt."""
 
+    def __init__(self, message: str, path: Path | None = None) -> None:
+        super().__init__(message)
+        self.path = path
+
 
 class NewerStoreError(StoreError):
     """A data file from a later release."""
@@ -36,7 +40,7 @@ def store_errors(path: Path) -> Iterator[None]:
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise DamagedStoreError(f"{path} is damaged: {error}") from error
+            raise DamagedStoreError(f"{path} is damaged: {error}", path) from error
         raise StoreError(f"{path}: {error}{_advice(path)}") from error
     except OSError as error:
         raise StoreError(f"{path}: {error.strerror}{_advice(path)}") from error

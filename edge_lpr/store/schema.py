@@ -39,8 +39,8 @@ MIGRATIONS: Migrations = (
         "CREATE INDEX corrected ON visits (original_text) WHERE original_text IS NOT NULL",
         "CREATE INDEX unfinished ON visits (seq) WHERE NOT ended OR unsent IS NOT NULL",
         "CREATE INDEX pictured ON visits (seq, snapshot_bytes) WHERE snapshot_bytes IS NOT NULL",
-        "CREATE TABLE run_clock (seconds REAL NOT NULL)",
-        "INSERT INTO run_clock VALUES (0)",
+        "CREATE TABLE run_clock (seconds REAL NOT NULL, boot TEXT, uptime REAL)",
+        "INSERT INTO run_clock VALUES (0, NULL, NULL)",
     ),
 )
 

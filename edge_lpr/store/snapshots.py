@@ -41,7 +41,7 @@ class Snapshots:
         path, draft = self.path(visit_id), self._draft(visit_id)
         make_private_folder(path.parent)
         try:
-            with open(create_private_file(draft), "wb") as file:
+            with os.fdopen(create_private_file(draft), "wb") as file:
                 file.write(jpeg)
                 file.flush()
                 os.fsync(file.fileno())

@@ -14,6 +14,7 @@ from edge_lpr.text import normalise_plate
 # Rows are fetched in short reads: a long one, say into a pager, would let the WAL grow for ever.
 _BATCH = 500
 _LAST = 2**63 - 1
+_ALL: tuple[str, list[str | float]] = ("SELECT seq FROM visits", [])
 _SELECT = (
     f"SELECT {', '.join(Record._fields[:-1])}, CASE WHEN snapshot_bytes IS NOT NULL "
     "THEN ? || '/' || substr(id, 1, 2) || '/' || id || '.jpg' END FROM visits"
@@ -43,10 +44,19 @@ class VisitLog:
 
     def newest(self, query: Query, limit: int, before: int | None = None) -> list[Record]:
         """Newest first. For the next page, pass the last record's `seq` as `before`."""
-        sql, values = query.matching_rows() or ("SELECT seq FROM visits", [])
+        sql, values = query.matching_rows() or _ALL
         page = f"SELECT seq FROM ({sql}) WHERE seq < ? ORDER BY seq DESC LIMIT ?"
         edge = _LAST if before is None else before
         return self.select(f"WHERE seq IN ({page}) ORDER BY seq DESC", *values, edge, limit)
+
+    def start_of_newest(self, query: Query, count: int) -> int:
+        """The `seq` after which the newest `count` matches come; 0 if that is all of them."""
+        if not count:
+            return 0
+        sql, values = query.matching_rows() or _ALL
+        edge = f"SELECT seq FROM ({sql}) ORDER BY seq DESC LIMIT 1 OFFSET ?"
+        with store_errors(self.path):
+            return (self.connection.execute(edge, (*values, count)).fetchone() or [0])[0]
 
     def oldest_first(self, query: Query, after: int = 0, up_to: int = _LAST) -> Iterator[Record]:
         """Streams every match whose `seq` is in the range."""

@@ -1,11 +1,11 @@
 """The service's side of the visit log."""
 
 import json
-import time
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from edge_lpr.store.database import DamagedStoreError, store_errors, transaction
+from edge_lpr.store.run_clock import RunClock
 from edge_lpr.store.schema import Record
 from edge_lpr.store.visit_log import VisitLog
 from edge_lpr.types import EventKind, Snapshot, Visit
@@ -14,29 +14,16 @@ _CHECKED_BYTES = 32 * 2**20  # checking a larger file would hold up the first vi
 
 _INSERT = """
     INSERT INTO visits (id, text, confidence, first_seen, last_seen, clock_synced, direction,
-        frames, engine, standing, live, ended, place, unsent, run_time)
+        frames, engine, standing, live, ended, place, unsent, notes, run_time)
     VALUES (:id, :text, :confidence, :first_seen, :last_seen, :clock_synced, :direction,
-        :frames, :engine, :standing, :live, :ended, :place, :unsent, :run_time)"""
+        :frames, :engine, :standing, :live, :ended, :place, :unsent, :notes, :run_time)"""
 _UPDATE = """
     UPDATE visits SET text = iif(original_text IS NULL, :text, text),
         original_text = iif(original_text IS NULL, NULL, :text), confidence = :confidence,
         first_seen = :first_seen, last_seen = :last_seen, clock_synced = :clock_synced,
         direction = :direction, frames = :frames, ended = :ended, place = :place,
-        unsent = :unsent, run_time = :run_time
+        unsent = :unsent, notes = :notes, run_time = :run_time
     WHERE id = :id"""
-
-
-class RunClock:
-    """The seconds for which a service has run on this log: a lower bound on any row's age.
-
-    Unlike the wall clock, it cannot jump.
-    """
-
-    def __init__(self, seconds: float) -> None:
-        self._zero = time.monotonic() - seconds
-
-    def now(self) -> float:
-        return time.monotonic() - self._zero
 
 
 class VisitWriter(VisitLog):
@@ -48,7 +35,7 @@ class VisitWriter(VisitLog):
         try:
             with store_errors(self.path):
                 self._check()
-                self.run_clock = RunClock(self._value("SELECT seconds FROM run_clock"))
+                self.run_clock = RunClock(self.connection)
                 self.snapshot_bytes = self._count_snapshot_bytes()
                 self._settle_unfinished_pictures()
         except BaseException:
@@ -67,6 +54,7 @@ class VisitWriter(VisitLog):
         new: bool,
         ended: bool = False,
         unsent: EventKind | None = None,
+        notes: dict[str, str] | None = None,
     ) -> bool:
         """False if the visit has been forgotten since it was first saved. It stays forgotten."""
         values = {name: getattr(visit, name) for name in Visit.__slots__} | {
@@ -74,6 +62,7 @@ class VisitWriter(VisitLog):
             "confidence": float(visit.confidence),
             "ended": ended,
             "unsent": unsent,
+            "notes": json.dumps(notes) if notes else None,
             "run_time": self.run_clock.now(),
         }
         marked = self.snapshots.changing(visit.id) if snapshot else nullcontext()
@@ -84,23 +73,12 @@ class VisitWriter(VisitLog):
                 self.connection.execute(_INSERT, values)
             if snapshot:
                 self._attach(visit.id, snapshot)
-            self.keep_run_time()
+            self.run_clock.save()
         return True
 
     def mark_sent(self, visit_id: str) -> None:
         with store_errors(self.path):
             self.connection.execute("UPDATE visits SET unsent = NULL WHERE id = ?", (visit_id,))
-
-    def note(self, visit_id: str, notes: dict[str, str]) -> None:
-        with store_errors(self.path):
-            self.connection.execute(
-                "UPDATE visits SET notes = json_patch(coalesce(notes, '{}'), ?) WHERE id = ?",
-                (json.dumps(notes), visit_id),
-            )
-
-    def keep_run_time(self) -> None:
-        with store_errors(self.path):
-            self.connection.execute("UPDATE run_clock SET seconds = ?", (self.run_clock.now(),))
 
     def keep_to_quota(self, quota_bytes: float) -> bool:
         """Deletes the oldest pictures, never rows, if there are too many. True if it did."""
@@ -155,12 +133,8 @@ class VisitWriter(VisitLog):
         if self.path.stat().st_size <= _CHECKED_BYTES:
             (verdict,) = self.connection.execute("PRAGMA quick_check(1)").fetchone()
             if verdict != "ok":
-                raise DamagedStoreError(f"{self.path} is damaged")
+                raise DamagedStoreError(f"{self.path} is damaged", self.path)
 
     def _count_snapshot_bytes(self) -> float:
-        return self._value(
-            "SELECT total(snapshot_bytes) FROM visits WHERE snapshot_bytes IS NOT NULL"
-        )
-
-    def _value(self, sql: str) -> float:
+        sql = "SELECT total(snapshot_bytes) FROM visits WHERE snapshot_bytes IS NOT NULL"
         return self.connection.execute(sql).fetchone()[0]

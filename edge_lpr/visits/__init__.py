@@ -1,0 +1,1 @@
+"""Frames in, visits out. Time is passed in, and nothing here touches a disk."""
