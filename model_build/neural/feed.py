@@ -8,7 +8,6 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import count
 from random import Random
 
-import cv2
 import numpy as np
 
 from model_build.neural.pictures import Pictures
@@ -75,7 +74,6 @@ _worker_feed: Feed
 def _adopt(feed: Feed) -> None:
     global _worker_feed
     _worker_feed = feed
-    cv2.setNumThreads(0)
 
 
 def _fill(step: int) -> None:

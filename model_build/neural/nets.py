@@ -52,11 +52,11 @@ def build_reader() -> keras.Model:
     """48x128 in; out come 2 rows of 32 columns, which CTC reads as one sequence."""
     pixels = keras.Input((None, None, 1))
     x = _conv(ops.space_to_depth(pixels, 2), 32)
-    x = _block(_conv(x, 48, stride=2))
-    x = _block(_conv(x, 96, stride=(2, 1)))
-    x = _conv(x, 128, stride=(3, 1))
-    x = _conv(_conv(x, 128, kernel=(1, 5)), 128, kernel=(3, 3), skip=x)
-    x = _conv(x, 128, kernel=(1, 5), skip=x)
+    x = _block(_conv(x, 64, stride=2))
+    x = _block(_conv(x, 112, stride=(2, 1)))
+    x = _conv(x, 144, stride=(3, 1))
+    x = _conv(_conv(x, 144, kernel=(1, 5)), 144, kernel=(3, 3), skip=x)
+    x = _conv(x, 144, kernel=(1, 5), skip=x)
     x = layers.Dropout(0.1)(x)
     return keras.Model(pixels, layers.Conv2D(len(ALPHABET) + 1, 1, dtype="float32")(x))
 

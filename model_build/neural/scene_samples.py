@@ -63,7 +63,7 @@ def locator_sample(rng: Random, pictures: Pictures) -> tuple[np.ndarray, np.ndar
     if rng.random() < 0.12 or not pictures.scenes:
         _add_plate(rng, window, pictures, window.somewhere(rng), size(), rng.gauss(0, 0.1))
     image = _photograph(rng, window.image, coarsest=1.6)
-    return centred(image)[:, :, None], _targets(window, *LOCATOR_SIZES)
+    return centred(image)[:, :, None], grid_targets(window, *LOCATOR_SIZES)
 
 
 def refiner_sample(rng: Random, pictures: Pictures) -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +79,7 @@ def refiner_sample(rng: Random, pictures: Pictures) -> tuple[np.ndarray, np.ndar
     elif subject == "plate" or not pictures.scenes:
         _add_plate(rng, window, pictures, centre, size, rng.gauss(0, 0.12))
     image = _photograph(rng, window.image, coarsest=2.2)
-    return standardised(image)[:, :, None], _targets(window, REFINER_SIZE / 2, REFINER_SIZE * 2)
+    return standardised(image)[:, :, None], grid_targets(window, REFINER_SIZE / 2, REFINER_SIZE * 2)
 
 
 def _bounds(corners: np.ndarray) -> Box:
@@ -211,7 +211,7 @@ def _photograph(rng: Random, image: Image, coarsest: float) -> Image:
     return degrade.record(rng, degrade.expose(rng, image, darkest=0.2), size, noise=0.2)
 
 
-def _targets(window: Window, smallest: float, largest: float) -> np.ndarray:
+def grid_targets(window: Window, smallest: float, largest: float) -> np.ndarray:
     """For each cell: 1 at a plate, 0 at none and -1 for neither, then the plate's box and tilt."""
     height, width = window.image.shape
     targets = np.zeros((height // CELL, width // CELL, 6), np.float32)

@@ -1,17 +1,19 @@
 """The training loop: seeded, resumable, and the same on any Keras backend."""
 
 import time
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import cv2
 from rich.console import Console
 
 from model_build.dataset import DatasetError
-from model_build.neural.feed import Feed
+from model_build.neural.feed import Batch, Feed
 from model_build.neural.pictures import Pictures
 from model_build.neural.weights import load_arrays, save_arrays
 
@@ -69,6 +71,17 @@ def _compiled_net(recipe: Recipe) -> Any:
     return model
 
 
+def _fit(model: Any, batches: Iterable[Batch]) -> float:
+    """Take a step for each batch, and give the mean loss."""
+    import keras
+
+    if keras.backend.backend() == "tensorflow":
+        # Its `fit` on a generator makes malloc return every tensor to the system: half the speed.
+        return fmean(model.train_on_batch(*batch) for batch in batches)
+    history = model.fit((batch for batch in batches), shuffle=False, verbose=0)
+    return float(history.history["loss"][0])
+
+
 def _run(recipe: Recipe, feed: Feed, out: Path) -> None:
     model, console = _compiled_net(recipe), Console(stderr=True, highlight=False)
     checkpoint = out / f"{recipe.net}.checkpoint.npz"
@@ -80,13 +93,13 @@ def _run(recipe: Recipe, feed: Feed, out: Path) -> None:
         started = time.monotonic()
         length = min(max(recipe.steps // ROUNDS, 10), 250, recipe.steps - step)
         model.optimizer.learning_rate.assign(recipe.rate(progress))
-        history = model.fit((batch for batch in islice(batches, length)), shuffle=False, verbose=0)
+        loss = _fit(model, islice(batches, length))
         took = time.monotonic() - started
         step, seconds = step + length, seconds + took
         save_arrays(checkpoint, state, step=step, seconds=seconds)
         save_arrays(out / f"{recipe.net}.npz", model.weights)
         console.print(
             f"{recipe.net} {min(recipe.progress(step, seconds), 1):4.0%}  step {step}  "
-            f"loss {history.history['loss'][0]:.3f}  {length * recipe.batch / took:.0f} samples/s"
+            f"loss {loss:.3f}  {length * recipe.batch / took:.0f} samples/s"
         )
     console.print(f"{recipe.net}: {step} steps in {seconds / 60:.1f} minutes; weights are in {out}")

@@ -1,5 +1,7 @@
 """Finds plates: a search of the shrunken frame, then a close look at each find."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from math import exp, log, sqrt
 
