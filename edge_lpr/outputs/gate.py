@@ -38,7 +38,7 @@ class Gate:
         settings: GateSettings,
         lists: LiveLists,
         masks: Sequence[Polygon],
-        pulse: Callable[[], None],
+        pulse: Callable[[Frame], None],
         decided: Callable[[Visit, str], None],
     ) -> None:
         self._settings, self._lists, self._masks = settings, lists, masks
@@ -66,7 +66,7 @@ class Gate:
                 or _too_old(frame)
             )
             if not objection:
-                self._pulse()
+                self._pulse(frame)
             decision = f"shut: {objection}" if objection else OPENED
             if decision not in case.decisions:
                 case.decisions.add(decision)

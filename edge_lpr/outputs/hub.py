@@ -111,9 +111,9 @@ class Outputs:
         masks = self._config.scene.masks
         self._gate = Gate(settings, self._lists, masks, self._pulse, self._decided)
 
-    def _pulse(self) -> None:
+    def _pulse(self, frame: Frame) -> None:
         assert self._relay
-        if not self._live:
+        if not frame.live:
             self._relay.wait()  # a file runs faster than life, and its pulses would merge
         self._relay.pulse()
 

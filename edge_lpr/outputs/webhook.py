@@ -75,6 +75,8 @@ class Webhook:
             headers = self._headers(message.fields["message_id"], body)
             connection.request("POST", target, body, headers)
             with connection.getresponse() as response:
+                if time.monotonic() >= deadline:  # cut short, it can look complete
+                    raise TimeoutError
                 return response.status
         except (OSError, http.client.HTTPException):
             abandon(link)

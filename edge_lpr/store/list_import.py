@@ -80,7 +80,7 @@ def _table(text: str, skip_columns: Sequence[str]) -> tuple[Columns, Iterator[Ro
     """Finds the header under any title rows, and with it the delimiter."""
     start = text[:50_000]
     # The last of equals wins, since a title may be the single word "Plates".
-    score, _, line, delimiter, header = max(
+    score, _, _, delimiter, header = max(
         (
             (header_score(cells), -DELIMITERS.index(delimiter), line, delimiter, cells)
             for delimiter in DELIMITERS
@@ -90,11 +90,11 @@ def _table(text: str, skip_columns: Sequence[str]) -> tuple[Columns, Iterator[Ro
     )
     if not score:
         return _headless_table(text)
-    for number, cells in islice(_rows(start, delimiter, strict=False), HEADER_SEARCH_ROWS):
-        if number < line and _is_surely_a_plate(cells[0]) and len(cells) >= len(header):
-            raise SettingError(
-                f"line {number}: {cells[0]!r} stands above the header on line {line}"
-            )
+    for line, cells in _rows(start, delimiter, strict=False):
+        if cells == header:  # the first time, if it is repeated
+            break
+        if _is_surely_a_plate(cells[0]) and len(cells) >= len(header):
+            raise SettingError(f"line {line}: {cells[0]!r} stands above the header")
     rows = (row for row in _rows(text, delimiter) if row[0] > line and row[1] != header)
     return columns_of(header, skip_columns), rows
 
