@@ -9,8 +9,9 @@ from edge_lpr.types import Image
 
 CELL_WIDTH, CELL_HEIGHT = 4, 2  # edges are summed over cells of this many pixels
 TEXT_HEIGHTS = (5, 7)  # in cells; the next picture of the pyramid is half the size
-EDGE_THRESHOLD = 6  # grey levels
-MIN_SCORE = 35.0
+EDGE_THRESHOLD = 4  # grey levels
+STRIPS_WEIGHT, AROUND_WEIGHT = 0.7, 0.6
+MIN_SCORE = 16.0
 
 # The root keeps a plate in shade comparable with chrome in the sun.
 _STRENGTH = np.sqrt(np.maximum(np.arange(256) - EDGE_THRESHOLD, 0) * 255).astype(np.uint8)
@@ -29,8 +30,7 @@ class Edges:
         across = cv2.convertScaleAbs(cv2.Sobel(grey, cv2.CV_16S, 1, 0), alpha=0.25)
         down = cv2.convertScaleAbs(cv2.Sobel(grey, cv2.CV_16S, 0, 1), alpha=0.25)
         self.upright = cv2.LUT(cv2.subtract(across, down), _STRENGTH)
-        self._upright_cells = _cells(self.upright)
-        self._any_cells = cv2.LUT(_cells(cv2.max(across, down)), _STRENGTH).astype(np.float32)
+        self._cells = _cells(self.upright)
 
     def peaks(self, limit: int) -> list[Peak]:
         return [peak for height in TEXT_HEIGHTS for peak in self._peaks(height, limit)]
@@ -51,15 +51,13 @@ class Edges:
 
     def _scores(self, width: int, height: int) -> np.ndarray:
         """High where upright edges fill a band and stop above and below it, unlike in foliage."""
-        band = cv2.boxFilter(self._upright_cells, cv2.CV_32F, (width, height))
-        taller = cv2.boxFilter(self._upright_cells, cv2.CV_32F, (width, height + 6))
-        busy = cv2.blur(self._any_cells, (width, height))
-        around = cv2.blur(self._any_cells, (3 * width, 5 * height))
+        band = cv2.boxFilter(self._cells, cv2.CV_32F, (width, height))
+        taller = cv2.boxFilter(self._cells, cv2.CV_32F, (width, height + 6))
+        around = cv2.boxFilter(self._cells, cv2.CV_32F, (3 * width, 5 * height))
         # The strips above and below are what the taller window adds to the band.
-        strips = cv2.addWeighted(taller, (height + 6) / 6, band, -height / 6, 0)
-        return cv2.addWeighted(
-            band - strips, 1.0, cv2.addWeighted(busy, 0.7, around, -0.7, 0), 1, 0
-        )
+        weight = STRIPS_WEIGHT / 6
+        apart = cv2.addWeighted(band, 1 + weight * height, taller, -weight * (height + 6), 0)
+        return cv2.scaleAdd(around, -AROUND_WEIGHT, apart)
 
 
 def _cells(image: Image) -> Image:

@@ -10,32 +10,35 @@ from edge_lpr.vision.classic.edges import Edges, Peak
 from edge_lpr.vision.pixels import resize_grey
 from edge_lpr.vision.stages import Candidate, Trace
 
-SEARCH_PIXELS = 480_000  # a larger frame is shrunk to this for the search, but read at full size
-MAX_ENLARGEMENT = 1.25
+SEARCH_PIXELS = 400_000  # a larger frame is shrunk to this for the search, but read at full size
+MAX_ENLARGEMENT = 1.5
 MIN_SIDE = 20  # no row of characters fits in less
-SAME_PLACE = 0.6
-FULL_SCORE = 200.0
+SAME_PLACE = 0.5
+FULL_SCORE = 120.0
+# A candidate needs this share of the best score in the frame, and each one after it needs more.
+WEAKEST, WEAKEST_STEP = 0.3, 0.04
 
 
 @dataclass(frozen=True, slots=True)
 class SobelLocator:
-    max_candidates: int = 10
+    max_candidates: int = 12
 
     def locate(self, frame: Image, trace: Trace | None = None) -> list[Candidate]:
         levels = [Edges(grey) for grey in _pyramid(frame)]
         peaks = [(peak, edges) for edges in levels for peak in edges.peaks(self.max_candidates)]
         peaks.sort(key=lambda entry: -entry[0].score)
         candidates: list[Candidate] = []
-        for peak, edges in peaks[: 3 * self.max_candidates]:
+        for peak, edges in peaks:
+            needed = (WEAKEST + WEAKEST_STEP * len(candidates)) * peaks[0][0].score
+            if peak.score < needed or len(candidates) == self.max_candidates:
+                break
             box = _in_frame(_project(edges.upright, peak), edges.upright, frame)
             if not any(_is_same(box, other.box) for other in candidates):
                 candidates.append(Candidate(box, min(peak.score / FULL_SCORE, 1.0)))
-            if len(candidates) == self.max_candidates:
-                break
         if trace and levels:
-            from edge_lpr.vision.classic.pictures import trace_search
+            from edge_lpr.vision.classic import pictures
 
-            trace_search(trace, frame, levels[0].upright, candidates)
+            pictures.trace_search(trace, frame, levels[0].upright, candidates)
         return candidates
 
 

@@ -1,0 +1,81 @@
+"""Reads a candidate: deskew, isolate, cut into components, and classify them in one call."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from edge_lpr.types import Box, Image
+from edge_lpr.vision.classic.attempt import Attempt, attempt_layout
+from edge_lpr.vision.classic.choosing import Character
+from edge_lpr.vision.classic.classifier import CharacterClassifier
+from edge_lpr.vision.classic.rows import Survey
+from edge_lpr.vision.classic.segmenter import SECOND_LEVEL, find_layouts, survey_box
+from edge_lpr.vision.stages import Candidate, Choices, Reading, Trace
+
+MIN_WEIGHT = 2.0  # a row with fewer characters is not tried
+PROMISING, CLEAR = 1.5, 3.0  # merits that earn a second look, and that settle the polarity
+COMPLETE = 7  # so many sure characters need no second look
+# Nearer the frame's edge than this, in text heights, another character or row may lie outside.
+EDGE_ROOM = (0.6, 0.3)
+NOTHING_MISSED: Choices = (("", 0.25),)  # its chance, where ink is left uncut
+RIVALS = 3
+
+
+class ComponentReader:
+    def __init__(self, classifier: CharacterClassifier) -> None:
+        self._classifier = classifier
+
+    def read(
+        self, frame: Image, candidate: Candidate, trace: Trace | None = None
+    ) -> Reading | None:
+        whole = Box(0, 0, frame.shape[1], frame.shape[0])
+        attempt = self.best_attempt(frame, candidate.box)
+        if trace:
+            from edge_lpr.vision.classic import pictures
+
+            pictures.trace_reading(trace, frame, candidate, attempt, self._classifier.alphabet)
+        if attempt is None:
+            return None
+        room = attempt.box(*EDGE_ROOM)
+        if candidate.box != whole and room.intersection(whole) != room:
+            if trace:
+                pictures.trace_place(trace, "Not reported: too near the frame's edge", frame, room)
+            return None
+        characters = [self._choices(each) for each in attempt.characters]
+        if attempt.has_stray_ink:
+            characters.append(NOTHING_MISSED)
+        return Reading(characters, attempt.box().intersection(whole))
+
+    def best_attempt(self, frame: Image, box: Box) -> Attempt | None:
+        """A box may hold only part of a plate, so a promising reading gets a second look."""
+        first = max(self._attempts(frame, survey_box(frame, box)), key=_merit, default=None)
+        if first is None or not first.rows:
+            return None
+        if first.merit < PROMISING or _is_complete(first):
+            return first
+        layout = survey_box(frame, first.box()).layout(first.layout.light_text, SECOND_LEVEL)
+        if layout is None or layout.weight < MIN_WEIGHT:
+            return first
+        return max(first, attempt_layout(frame, layout, self._classifier), key=_merit)
+
+    def _attempts(self, frame: Image, survey: Survey) -> Iterator[Attempt]:
+        for layout in find_layouts(survey):
+            if layout.weight >= MIN_WEIGHT:
+                attempt = attempt_layout(frame, layout, self._classifier)
+                yield attempt
+                if attempt.merit >= CLEAR:
+                    return
+
+    def _choices(self, character: Character) -> Choices:
+        chances = character.chances[:-1]
+        likeliest = np.argsort(-chances)[:RIVALS].tolist()
+        return [(self._classifier.alphabet[index], float(chances[index])) for index in likeliest]
+
+
+def _merit(attempt: Attempt) -> float:
+    return attempt.merit
+
+
+def _is_complete(attempt: Attempt) -> bool:
+    sureness = [each.sureness for each in attempt.characters]
+    return len(sureness) >= COMPLETE and min(sureness) > 0.8
