@@ -1,7 +1,5 @@
 """Shows why a plate was read or missed: every stage's picture on one sheet."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from edge_lpr.drawing import Captioned, annotate, fit_to_sheet, sheet

@@ -3,8 +3,6 @@
 Labels say nothing of rows or light, so both are estimated from the pixels.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable

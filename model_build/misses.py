@@ -1,7 +1,5 @@
 """A sheet of what a reader got wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import islice
 

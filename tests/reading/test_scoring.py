@@ -7,6 +7,7 @@ from edge_lpr.drawing import SHEET_WIDTH
 from edge_lpr.images import save_jpeg
 from edge_lpr.types import Box, Plate
 from model_build.breakdown import Group, break_down
+from model_build.clips import Clip, score_clip
 from model_build.dataset import Example, Label
 from model_build.misses import misses_sheet
 from model_build.render.road import road_scene
@@ -76,3 +77,17 @@ def test_misses_are_broken_down_and_drawn(tmp_path):
     assert np.ptp(misses_sheet(outcomes[:1])) == 0
     assert misses_sheet(outcomes).shape[1] == SHEET_WIDTH
     assert misses_sheet(outcomes).shape[0] > 100
+
+
+@pytest.mark.parametrize(
+    ("logged", "right_stray_twice"),
+    [
+        (["WXY1O34", "JRT5827"], (2, 0, 0)),
+        (["WXY1034", "BMK7392"], (1, 0, 0)),
+        (["WXY1034", "JRT5827", "WXY1034"], (2, 0, 1)),
+        (["XY1084", "WXY1034", "STOP"], (1, 2, 1)),
+    ],
+)
+def test_the_scoring_rules_for_clips(logged, right_stray_twice):
+    score = score_clip(Clip("a.mp4", ["WXY1034", "JRT5827"], optional=["BMK7392"]), logged)
+    assert (score.right, score.stray, score.logged_twice) == right_stray_twice

@@ -45,32 +45,27 @@ def evaluate(
     ] = None,
     style: Annotated[ScoreFormat, typer.Option("--format")] = ScoreFormat.table,
 ) -> None:
-    """Score the reader on labelled pictures, through the same code that users call."""
+    """Score the reader on labelled pictures or clips, through the same code that users call."""
     import cv2
 
     from edge_lpr import PlateReader
-    from edge_lpr.cli.progress import progress
     from edge_lpr.images import save_jpeg
-    from model_build import scoring
-    from model_build.cli.score_report import print_breakdown, print_scores
+    from model_build.cli import score_report
+    from model_build.clips import holds_clips, load_clips
     from model_build.dataset import load_examples, split
     from model_build.misses import misses_sheet
 
     cv2.setNumThreads(1)
+    clips = {str(folder): load_clips(folder) for folder in folders if holds_clips(folder)}
+    pictures = {str(path): load_examples([path]) for path in folders if str(path) not in clips}
+    if validation:
+        pictures = {name: split(examples)[1] for name, examples in pictures.items()}
     reader = PlateReader(
         region, engine, models=models, patterns=patterns or (), min_confidence=min_confidence
     )
-    sets = {str(folder): load_examples([folder]) for folder in folders}
-    scores = {}
-    for name, examples in sets.items():
-        chosen = split(examples)[1] if validation else examples
-        with progress(chosen, len(chosen), name) as tracked:
-            scores[name] = scoring.evaluate(reader, tracked, cropped)
-    outcomes = tuple(outcome for score in scores.values() for outcome in score.outcomes)
-    if len(scores) > 1:
-        scores["total"] = scoring.Score(outcomes)
-    print_scores(scores, style)
+    outcomes = score_report.report_pictures(reader, pictures, cropped, style)
     if breakdown:
-        print_breakdown(outcomes, cropped, style)
+        score_report.report_breakdown(outcomes, cropped, style)
     if misses:
         save_jpeg(misses, misses_sheet(outcomes))
+    score_report.report_clips(reader, clips, style)
