@@ -81,12 +81,18 @@ def encode_jpeg(image: Image, quality: int = 90) -> bytes:
     return encoded.tobytes()
 
 
-def save_jpeg(path: Path, image: Image) -> None:
-    """Makes the folder. A link at the path is replaced, so what it leads to is left alone."""
+def save_image(path: Path, image: Image) -> None:
+    """As PNG if it is so named, or else JPEG. A link at the path is replaced, and not followed."""
+    is_png = path.suffix.lower() == ".png"
     with _named_errors(f"cannot write {path}"):
+        encoded = cv2.imencode(".png", image)[1].tobytes() if is_png else encode_jpeg(image)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)
-        path.write_bytes(encode_jpeg(image))
+        if path.is_symlink() or path.is_file():
+            path.unlink()
+        path.write_bytes(encoded)
+
+
+save_jpeg = save_image
 
 
 def find_images(folder: Path) -> Iterator[Path]:

@@ -13,10 +13,11 @@ import numpy as np
 
 from edge_lpr.images import load_image
 from edge_lpr.types import Box, Image
-from edge_lpr.vision.pixels import cut, resize_grey
+from edge_lpr.vision.pixels import cut, resize_grey, to_grey
 from model_build.scoring import Outcome
 
 NIGHT_LEVEL = 90  # at night, all but the lamps and the plates is darker than this
+NO_COLOUR = 3  # levels between a pixel's channels
 TWO_ROW_ASPECT = 2.9  # a box that is wider than this has no room for two rows
 TWO_ROW_TROUGH = 0.7  # the edges between two rows, as a share of those in the weaker row
 
@@ -24,7 +25,7 @@ GROUPS = {
     "width": ("under 60 px", "60 to 99 px", "100 to 199 px", "200 px or more", "no box"),
     "length": ("1 to 4", "5", "6", "7", "8 or more"),
     "rows": ("one", "two", "no box"),
-    "light": ("day", "night"),
+    "light": ("day", "night", "infrared or grey"),
 }
 _WIDTH_STEPS, _LENGTH_STEPS = (60, 100, 200), (5, 6, 7, 8)
 
@@ -43,13 +44,13 @@ def break_down(outcomes: Iterable[Outcome], cropped: bool = False) -> list[Group
     for outcome in outcomes:
         if not outcome.labelled:
             continue
-        image = load_image(outcome.example.path, grey=True)
+        image = load_image(outcome.example.path)
         for label in outcome.labelled:
             box = Box(0, 0, image.shape[1], image.shape[0]) if cropped else label.box
             groups = _place_groups(image, box)
             groups["length"] = GROUPS["length"][bisect_right(_LENGTH_STEPS, len(label.text or ""))]
             if not cropped:  # a crop's brightness is its paint's
-                groups["light"] = "night" if is_night(image) else "day"
+                groups["light"] = light(image)
             labelled.update(groups.items())
             if label not in outcome.missed:
                 right.update(groups.items())
@@ -61,8 +62,12 @@ def break_down(outcomes: Iterable[Outcome], cropped: bool = False) -> list[Group
     ]
 
 
-def is_night(frame: Image) -> bool:
-    return bool(np.percentile(resize_grey(frame, 64, 48), 80) < NIGHT_LEVEL)
+def light(frame: Image) -> str:
+    """A camera's infrared frames are as bright as day, but have no colour."""
+    small = cv2.resize(frame, (64, 48), interpolation=cv2.INTER_AREA)
+    if np.percentile(to_grey(small), 80) < NIGHT_LEVEL:
+        return "night"
+    return "day" if np.percentile(np.ptp(small, axis=2), 95) > NO_COLOUR else "infrared or grey"
 
 
 def has_two_rows(crop: Image) -> bool:

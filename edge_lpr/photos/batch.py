@@ -13,7 +13,7 @@ from queue import Empty, SimpleQueue
 import cv2
 
 from edge_lpr.errors import ImageError
-from edge_lpr.images import MAX_PIPED_BYTES, load_image, save_jpeg
+from edge_lpr.images import MAX_PIPED_BYTES, load_image, save_image
 from edge_lpr.photos.plan import STANDARD_INPUT, Job
 from edge_lpr.types import Plate
 from edge_lpr.vision.plate_reader import PlateReader
@@ -71,11 +71,17 @@ def read_batch(
         pool.shutdown(cancel_futures=True)
 
 
+def file_and_name(source: str) -> tuple[str | io.BytesIO, str]:
+    """What `load_image` needs for a source. Standard input is kept, so it can be loaded twice."""
+    if source == STANDARD_INPUT:
+        return io.BytesIO(sys.stdin.buffer.read(MAX_PIPED_BYTES)), "standard input"
+    return source, source
+
+
 def _read_photo(job: Job, reader: PlateReader, cropped: bool) -> Photo:
-    is_piped = job.source == STANDARD_INPUT
-    file = io.BytesIO(sys.stdin.buffer.read(MAX_PIPED_BYTES)) if is_piped else job.source
+    file, name = file_and_name(job.source)
     read = reader.read_crop if cropped else reader.read
-    frame = load_image(file, grey=True, name="standard input" if is_piped else job.source)
+    frame = load_image(file, grey=True, name=name)
     started = time.perf_counter()
     plates = read(frame)
     seconds = time.perf_counter() - started
@@ -85,12 +91,12 @@ def _read_photo(job: Job, reader: PlateReader, cropped: bool) -> Photo:
         from edge_lpr.explain import explain
 
         # Colour is only drawn on, so asking for pictures never changes a reading.
-        colour = load_image(file, name=job.source)
+        colour = load_image(file, name=name)
         try:
             if job.annotate_to:
-                save_jpeg(job.annotate_to, annotate(colour, plates))
+                save_image(job.annotate_to, annotate(colour, plates))
             if job.explain_to:
-                save_jpeg(job.explain_to, explain(read, frame, colour)[1])
+                save_image(job.explain_to, explain(read, frame, colour)[1])
         except ImageError as error:
             errors.append(error)
     return Photo(job.source, frame.shape[1], frame.shape[0], plates, seconds, errors)

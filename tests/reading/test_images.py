@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_lpr.errors import ImageError
-from edge_lpr.images import find_images, load_image, save_jpeg
+from edge_lpr.images import find_images, load_image, save_image
 from tests.reading.photos import save_turned, scene
 
 PICTURE = scene(width=320, height=200)[0]
@@ -155,6 +155,6 @@ def test_folders_are_searched_in_order_without_hidden_files_or_loops(tmp_path):
 def test_saving_leaves_a_linked_file_alone(tmp_path):
     (tmp_path / "original").write_text("keep")
     (tmp_path / "out.jpg").symlink_to(tmp_path / "original")
-    save_jpeg(tmp_path / "out.jpg", BGR)
+    save_image(tmp_path / "out.jpg", BGR)
     assert (tmp_path / "original").read_text() == "keep"
     assert_alike(load_image(tmp_path / "out.jpg"), BGR)

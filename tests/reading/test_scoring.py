@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from edge_lpr.drawing import SHEET_WIDTH
-from edge_lpr.images import save_jpeg
+from edge_lpr.images import save_image
 from edge_lpr.types import Box, Plate
 from model_build.breakdown import Group, break_down
 from model_build.clips import Clip, score_clip
@@ -57,8 +57,8 @@ class DayReader:
 def test_misses_are_broken_down_and_drawn(tmp_path):
     day, (one_row,) = road_scene(1280, 720, ("WXY 1234",))
     night, (two_rows,) = road_scene(480, 360, ("BM/739",))
-    save_jpeg(tmp_path / "day.jpg", day)
-    save_jpeg(tmp_path / "night.jpg", night // 3)
+    save_image(tmp_path / "day.jpg", day)
+    save_image(tmp_path / "night.jpg", night // 3)
     examples = [
         Example(tmp_path / "day.jpg", "test", (one_row,)),
         Example(tmp_path / "night.jpg", "test", (two_rows,)),

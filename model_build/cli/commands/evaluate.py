@@ -41,7 +41,7 @@ def evaluate(
         bool, typer.Option("--breakdown", help="Also by plate width, length, rows and light.")
     ] = False,
     misses: Annotated[
-        Path | None, typer.Option(metavar="FILE.jpg", help="Draw what went wrong on one sheet.")
+        Path | None, typer.Option(metavar="FILE", help="Draw what went wrong on one sheet.")
     ] = None,
     style: Annotated[ScoreFormat, typer.Option("--format")] = ScoreFormat.table,
 ) -> None:
@@ -49,7 +49,7 @@ def evaluate(
     import cv2
 
     from edge_lpr import PlateReader
-    from edge_lpr.images import save_jpeg
+    from edge_lpr.images import save_image
     from model_build.cli import score_report
     from model_build.clips import holds_clips, load_clips
     from model_build.dataset import load_examples, split
@@ -67,5 +67,5 @@ def evaluate(
     if breakdown:
         score_report.report_breakdown(outcomes, cropped, style)
     if misses:
-        save_jpeg(misses, misses_sheet(outcomes))
+        save_image(misses, misses_sheet(outcomes))
     score_report.report_clips(reader, clips, style)
