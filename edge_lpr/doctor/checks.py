@@ -7,6 +7,7 @@ from edge_lpr.config import SYSTEM_CONFIG, Config, find_config, load_config
 from edge_lpr.doctor import machine, software
 from edge_lpr.doctor.finding import Check, Finding
 from edge_lpr.errors import SettingError
+from edge_lpr.vision.formats import PlateFormats
 
 
 def examine(
@@ -21,6 +22,7 @@ def examine(
     }
     try:
         config = load_config(path, {"data_dir": data_dir, "source.url": source})
+        PlateFormats(config.reader.region, config.reader.patterns)
     except SettingError as error:
         yield Check.config, Finding("problem", str(error), "docs/configuration.md lists every key.")
     else:

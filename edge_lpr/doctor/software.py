@@ -7,15 +7,16 @@ import numpy as np
 
 from edge_lpr.config import Config, ReaderConfig
 from edge_lpr.doctor.finding import Finding
-from edge_lpr.errors import EdgeLprError, ModelError
+from edge_lpr.errors import ModelError
 from edge_lpr.sources.capture import SourceError
 from edge_lpr.sources.open import PI_CAMERA, first_frame
 from edge_lpr.store.lock import service_is_running
+from edge_lpr.supervision import HEALTH_FILE
 from edge_lpr.types import Image
 from edge_lpr.vision.tflite import BUNDLED_MODELS, ModelFolder
 
-HEALTH_FILE = Path("/run/edge-lpr/health.json")
-BLACK, WHITE = 30, 235
+RUNTIME_FOLDER = Path("/run/edge-lpr")  # as in the systemd unit
+BLACK, WHITE = 30, 230  # video often runs from 16 to 235
 SEE_JOURNAL = "See `journalctl -u edge-lpr -n 50`."
 
 
@@ -31,8 +32,6 @@ def check_models(settings: ReaderConfig) -> Finding:
     except ModelError as error:
         advice = "Put `models` under [reader] right." if settings.models else "Install again."
         return Finding("problem", str(error), advice)
-    except EdgeLprError as error:
-        return Finding("problem", str(error), "Put the config's [reader] table right.")
     return Finding("ok", f"{', '.join(kinds)} load and run")
 
 
@@ -105,7 +104,7 @@ def _camera_advice(config: Config) -> str:
 
 def _service_health() -> dict | None:
     try:
-        return json.loads(HEALTH_FILE.read_bytes())
+        return json.loads((RUNTIME_FOLDER / HEALTH_FILE).read_bytes())
     except (OSError, ValueError):
         return None
 

@@ -6,16 +6,17 @@ import time
 from typing import Any
 
 import cv2
+import numpy as np
 
 from edge_lpr.config import SceneConfig
 from edge_lpr.images import encode_jpeg
 from edge_lpr.status import Status, View
-from edge_lpr.types import Box, Frame, Image, Plate
+from edge_lpr.types import Box, Image, Plate
 from edge_lpr.vision.pixels import cut
-from edge_lpr.web.aiming import advice, sharpness
+from edge_lpr.web.aiming import advice, plate_sharpness, scene_sharpness
 
 MAX_SIDE = 960
-CENTRE_SIZE = 320, 180
+DETAIL_SIZE = 320, 180
 QUALITY = 75
 MIN_INTERVAL_S = 0.2
 CPU_SHARE = 0.05  # of one core: a slower board gets fewer pictures, and reads no more slowly
@@ -47,7 +48,8 @@ class LiveView:
         if view is None or number == self._frame_number or time.monotonic() < self._next_allowed:
             return
         started, cpu_started = time.monotonic(), time.thread_time()
-        self._described, self._frame_number = {"number": number, **_describe(view)}, number
+        self._described = {"number": number, **_describe(view, self._scene)}
+        self._frame_number = number
         cost = time.thread_time() - cpu_started
         self._next_allowed = started + max(cost / CPU_SHARE, MIN_INTERVAL_S)
 
@@ -57,35 +59,37 @@ def data_url(image: Image, quality: int = QUALITY) -> str:
 
 
 def describe_plate(grey: Image, plate: Plate) -> dict[str, Any]:
-    plate_sharpness = sharpness(cut(grey, plate.box))
+    sharpness = plate_sharpness(cut(grey, plate.box))
     return {
         "text": plate.text,
         "confidence": round(plate.confidence, 4),
         "box": list(plate.box),
-        "sharpness": plate_sharpness,
-        "advice": advice(plate.box, plate_sharpness),
+        "sharpness": sharpness,
+        "advice": advice(plate.box, sharpness),
         "picture": data_url(_shrunk(cut(grey, plate.box, 0.1, 0.25)), 90),
     }
 
 
-def _describe(view: View) -> dict[str, Any]:
+def _describe(view: View, scene: SceneConfig) -> dict[str, Any]:
     frame = view.frame
     height, width = frame.image.shape[:2]
-    centre = _centre(frame)
+    detail = _detail(frame.image, scene)
     return {
         "width": width,
         "height": height,
         "picture": data_url(_shrunk(frame.picture())),
-        "centre": {"picture": data_url(centre, 90), "sharpness": sharpness(centre)},
+        "detail": {"picture": data_url(detail, 90), "sharpness": scene_sharpness(detail)},
         "plates": [describe_plate(frame.image, plate) for plate in view.plates],
     }
 
 
-def _centre(frame: Frame) -> Image:
-    """At full size, to focus by when no plate can be read yet."""
-    rows, columns = frame.image.shape[:2]
-    width, height = CENTRE_SIZE
-    return cut(frame.image, Box((columns - width) // 2, (rows - height) // 2, width, height))
+def _detail(grey: Image, scene: SceneConfig) -> Image:
+    """The middle of the zone at full size, to focus by when no plate can be read yet."""
+    rows, columns = grey.shape
+    across, down = np.mean(scene.zone or [(0.5, 0.5)], axis=0)
+    width, height = DETAIL_SIZE
+    x, y = round(across * columns - width / 2), round(down * rows - height / 2)
+    return cut(grey, Box(x, y, width, height))
 
 
 def _shrunk(image: Image) -> Image:

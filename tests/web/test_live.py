@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from edge_lpr.types import Box, Frame, Plate
 from edge_lpr.web import live
-from edge_lpr.web.aiming import MIN_SHARPNESS, advice, sharpness
+from edge_lpr.web.aiming import MIN_SHARPNESS, advice, plate_sharpness, scene_sharpness
 from edge_lpr.web.live import LiveView
 from model_build.render.plates import clean_plate
 from tests.web.unit import scene
@@ -21,21 +21,32 @@ def plate():
 
 
 def test_sharpness_falls_with_defocus_and_with_motion_along_either_axis(plate):
-    defocused = [sharpness(cv2.GaussianBlur(plate, (0, 0), sigma)) for sigma in (0.5, 1, 2.5)]
-    assert sharpness(plate) > defocused[0] > defocused[1] > MIN_SHARPNESS > defocused[2]
-    assert sharpness(cv2.blur(plate, (8, 1))) < MIN_SHARPNESS
-    assert sharpness(cv2.blur(plate, (1, 8))) < MIN_SHARPNESS
+    defocused = [plate_sharpness(cv2.GaussianBlur(plate, (0, 0), sigma)) for sigma in (0.5, 1, 2.5)]
+    assert plate_sharpness(plate) > defocused[0] > defocused[1] > MIN_SHARPNESS > defocused[2]
+    assert plate_sharpness(cv2.blur(plate, (8, 1))) < MIN_SHARPNESS
+    assert plate_sharpness(cv2.blur(plate, (1, 8))) < MIN_SHARPNESS
 
 
 def test_sharpness_ignores_brightness_and_does_not_admire_noise(plate):
-    assert sharpness(plate // 4 + 30) == pytest.approx(sharpness(plate), abs=3)
+    assert plate_sharpness(plate // 4 + 30) == pytest.approx(plate_sharpness(plate), abs=3)
     noise = np.random.default_rng(0).normal(60, 3, (180, 320)).astype(np.uint8)
-    assert sharpness(noise) is None
+    assert plate_sharpness(noise) is None
+
+
+def test_a_large_plate_is_not_called_blurred_for_its_size(plate):
+    assert plate_sharpness(cv2.resize(plate, None, fx=5, fy=5)) > MIN_SHARPNESS
+
+
+def test_one_sharp_edge_is_enough_to_focus_by():
+    kerb = np.full((180, 320), 50, np.uint8)
+    kerb[100:] = 150
+    assert scene_sharpness(kerb) == 100
+    assert scene_sharpness(cv2.blur(kerb, (5, 5))) == 20
 
 
 @given(arrays(np.uint8, st.tuples(st.integers(0, 12), st.integers(0, 12))))
 def test_sharpness_is_a_percentage_or_nothing(picture):
-    assert sharpness(picture) in (None, *range(101))
+    assert {plate_sharpness(picture), scene_sharpness(picture)} <= {None, *range(101)}
 
 
 def test_advice():

@@ -35,11 +35,11 @@ function notice(age) {
 
 function showFrame(frame) {
   Object.assign($("#live-picture"), { src: frame.picture, hidden: false });
-  Object.assign($("#centre-picture"), { src: frame.centre.picture, hidden: false });
+  Object.assign($("#detail-picture"), { src: frame.detail.picture, hidden: false });
   $("#screen").classList.add("filled");
   $("#screen").style.setProperty("--aspect", frame.width / frame.height);
   $("#frame-size").textContent = `${frame.width} × ${frame.height}`;
-  $("#centre-sharpness").textContent = `Sharpness ${frame.centre.sharpness ?? "–"}`;
+  $("#detail-sharpness").textContent = `Sharpness ${frame.detail.sharpness ?? "–"}`;
   $("#boxes").replaceChildren(...frame.plates.map((plate) => box(plate, frame)));
   // A car is gone in a second or two, so its figures stay until the next one comes.
   if (frame.plates.length) $("#live-plates").replaceChildren(...frame.plates.map((plate) => reading(plate)));

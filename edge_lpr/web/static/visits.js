@@ -110,8 +110,8 @@ function describe(visit) {
     figure("Confidence", percent(visit.confidence)),
     figure("Direction", visit.direction),
     figure("Read as", visit.original_text),
-    ...visit.lists.map((entry) => figure(listName(entry), entry.note || "No note")),
-    ...Object.entries(visit.notes).map(([name, text]) => figure(name, text)),
+    ...visit.lists.map((entry) => figure(listName(entry), entry.note || "No note", "wide")),
+    ...Object.entries(visit.notes).map(([name, text]) => figure(name, text, "wide")),
   );
 }
 
