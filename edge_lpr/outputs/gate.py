@@ -1,15 +1,17 @@
 """Decides, frame by frame, whether a visit opens the gate. docs/gate.md gives the rules."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from edge_lpr.config import Polygon
 from edge_lpr.outputs.settings import GateSettings
-from edge_lpr.outputs.whole_plate import is_crossed, is_part_of, touches_border
+from edge_lpr.outputs.whole_plate import Surroundings, is_part_of, touches_border
 from edge_lpr.store.lists import ListName
 from edge_lpr.store.live_lists import LiveLists, spellings
-from edge_lpr.types import Frame, Sighting, Visit
+from edge_lpr.types import Box, Frame, Image, Sighting, Visit
+from edge_lpr.visits.track import direction_between
 
 OPENED = "opened"
 MAX_FRAME_AGE_S = 2.0  # by then, the car in the picture may not be the car at the gate
@@ -24,8 +26,10 @@ LONGER_PLATE_MEMORY_S = 30.0
 class _Case:
     """What the gate remembers of one visit."""
 
+    before: Image  # the scene shortly before the car came
     text: str
     since: float  # the frame time from which the vote has given this text
+    first_box: Box  # and where the plate was then
     clear_frames: int = 0
     decisions: set[str] = field(default_factory=set)
 
@@ -45,18 +49,19 @@ class Gate:
         self._pulse, self._decided = pulse, decided
         self._cases: dict[str, _Case] = {}
         self._last_seen: dict[str, float] = {}  # by text, on the frames' clock
+        self._earlier: deque[Frame] = deque(maxlen=4)  # at least a second apart
 
     def on_frame(self, frame: Frame, sightings: Sequence[Sighting]) -> None:
-        if not sightings:
-            return
         self._remember(frame, sightings)
         for sighting in sightings:
             visit = sighting.visit
-            case = self._cases.setdefault(visit.id, _Case(visit.text, frame.time))
+            fresh = _Case(self._earlier[0].image, visit.text, frame.time, sighting.plate.box)
+            case = self._cases.setdefault(visit.id, fresh)
             if OPENED in case.decisions:
                 continue
             if case.text != visit.text:
-                case.text, case.since, case.clear_frames = visit.text, frame.time, 0
+                case = replace(fresh, before=case.before, decisions=case.decisions)
+                self._cases[visit.id] = case
             objection = (
                 self._not_allowed(visit.text)
                 or self._not_arriving(frame, visit)
@@ -76,6 +81,8 @@ class Gate:
         self._cases.pop(visit_id, None)
 
     def _remember(self, frame: Frame, sightings: Sequence[Sighting]) -> None:
+        if not self._earlier or frame.time - self._earlier[-1].time >= 1:
+            self._earlier.append(frame)
         oldest = frame.time - LONGER_PLATE_MEMORY_S
         self._last_seen = {text: seen for text, seen in self._last_seen.items() if seen > oldest}
         self._last_seen.update((visit.text, frame.time) for visit, _ in sightings)
@@ -113,7 +120,7 @@ class Gate:
         if any(is_part_of(visit.text, text) for text in gone):
             return "it may be part of a longer plate that was just seen"
         at_border = touches_border(plate.box, visit.frame_size, self._masks)
-        if at_border or is_crossed(frame.image, plate.box):
+        if at_border or _is_behind_something(frame.image, plate.box, case):
             # One lucky frame among many hidden ones must not open the gate.
             case.clear_frames = max(min(case.clear_frames, 0) - 1, -CLEAR_FRAMES)
             return f"the plate may run on behind {'a border' if at_border else 'something'}"
@@ -147,6 +154,14 @@ class Gate:
         if wanted and visit.direction != wanted:
             return f"its direction is {visit.direction or 'not known yet'}, not {wanted}"
         return None
+
+
+def _is_behind_something(image: Image, box: Box, case: _Case) -> bool:
+    around = Surroundings(image, box)
+    if case.before.shape == image.shape and around.has_fixed_strip(case.before):
+        return True
+    # An edge that travels with the plate, while its text holds, is part of the car.
+    return direction_between(case.first_box, box) is None and around.has_crossing_edge()
 
 
 def _too_old(frame: Frame) -> str | None:

@@ -30,12 +30,14 @@ class DateOrder(StrEnum):
     mdy = "mdy"
 
 
+@lru_cache(maxsize=4096)
 def parse_from(typed: str, order: DateOrder | None = None) -> float:
     """When an entry starts to hold, in Unix time. A bare day starts at local midnight."""
     moment = _parse(typed.strip(), order)
     return -math.inf if moment is None else _seconds(moment, days_later=0)
 
 
+@lru_cache(maxsize=4096)
 def parse_until(typed: str, order: DateOrder | None = None) -> float:
     """When an entry stops holding, in Unix time. A bare day counts to its end."""
     moment = _parse(typed.strip(), order)
@@ -69,7 +71,6 @@ def _format(seconds: float | None, days_later: int) -> str | None:
     return moment.astimezone().isoformat()
 
 
-@lru_cache(maxsize=4096)
 def _parse(typed: str, order: DateOrder | None) -> date | None:
     text = typed.lower()
     if text in NO_LIMIT:

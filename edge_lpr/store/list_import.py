@@ -17,6 +17,9 @@ from edge_lpr.text import normalise_plate
 MAX_FILE_BYTES = 100_000_000  # about two million plates with notes
 HEADER_SEARCH_ROWS = 20
 DELIMITERS = ",;\t|"
+# What spreadsheets put where a plate should be, and would pass for one.
+_FILLER = re.compile(r"(?i)(grand |sub)?totals?( .*)?|\d+\.0|n/?a|null|none|tb[acd]")
+_GUARDED = re.compile(r"'\s*[-=+@]")
 
 Row: TypeAlias = tuple[int, list[str]]  # the line that it starts on, and its cells
 
@@ -167,14 +170,14 @@ def _change(cells: list[str], columns: Columns, order: DateOrder | None) -> Chan
 def _plate(cell: str) -> str:
     if not cell:
         raise SettingError("the plate is empty")
-    if re.fullmatch(r"(?i)(grand |sub)?totals?( .*)?|\d+\.0|n/?a|null|none|tb[acd]", cell):
+    if _FILLER.fullmatch(cell):
         raise SettingError(f"{cell[:40]!r} is not a plate: delete the row or put it right")
     return cell
 
 
 def _unguarded(note: str) -> str:
     """Exports put an apostrophe before a note that a spreadsheet would run as a formula."""
-    return note[1:] if re.match(r"'+\s*[-=+@]", note) else note
+    return note[1:] if _GUARDED.match(note) else note
 
 
 def _merged(line: int, first: Change, second: Change) -> Change:

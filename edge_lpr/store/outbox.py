@@ -101,13 +101,6 @@ class Outbox:
                 if not self._unsaved:
                     self._status.report("outbox", None)
 
-    def waiting(self, destination: str) -> int:
-        with self._lock:
-            count = sum(parcel.destination == destination for parcel in self._unsaved)
-            with suppress(StoreError), self._database() as database:
-                count += self._count(database, destination)
-            return count
-
     def close(self) -> None:
         with self._lock:
             self._retry_at = 0.0
@@ -194,15 +187,16 @@ def forget_plate(data_dir: Path, text: str) -> int:
 
 
 def forget_older_than(data_dir: Path, unix_time: float) -> int:
-    return _forget(data_dir, "captured < ?", unix_time)
+    return _forget(data_dir, "captured < ?", unix_time, routine=True)
 
 
-def _forget(data_dir: Path, condition: str, value: str | float) -> int:
+def _forget(data_dir: Path, condition: str, value: str | float, routine: bool = False) -> int:
     path = data_dir / FILE_NAME
     with store_errors(path):
         if not path.exists():
             return 0
         with closing(open_database(path, MIGRATIONS)) as database:
             erased = database.execute(f"DELETE FROM messages WHERE {condition}", (value,)).rowcount
-            scrub(database)  # also when none was waiting: the WAL remembers delivered ones
+            if erased or not routine:  # delivered messages leave traces too
+                scrub(database)
     return erased

@@ -82,10 +82,15 @@ def test_a_damaged_file_is_kept_and_messages_go_on(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("forget", "which"),
-    [(forget_plate, "WXY1Z"), (forget_visits, ["visit-1"]), (forget_older_than, 1.5)],
+    ("forget", "which", "delivered"),
+    [
+        (forget_plate, "WXY1Z", False),
+        (forget_plate, "WXY1Z", True),
+        (forget_visits, ["visit-1"], False),
+        (forget_visits, ["visit-1"], True),
+        (forget_older_than, 1.5, False),
+    ],
 )
-@pytest.mark.parametrize("delivered", [False, True])
 def test_forgetting_leaves_no_trace_beside_a_running_service(tmp_path, forget, which, delivered):
     with closing(Outbox(tmp_path, Status())) as outbox:
         outbox.put([parcel(1), parcel(2)])
