@@ -16,6 +16,7 @@ SHORT_SIDE = 140  # pictures are scaled to this, as in the paper
 SIDE_STEP = 14  # the long side is a multiple, since each new shape has a set-up cost
 LEAST_SIDE = 32
 MOST_ELONGATED = 16
+CONTRAST_LIMIT, CONTRAST_TILES = 4, (8, 6)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,12 @@ def standard_picture(image: Image) -> Image:
     return cv2.resize(to_grey(image), size, interpolation=method)
 
 
+def equalised(grey: Image) -> Image:
+    """Evens out local contrast, which C1 would otherwise carry into every distance."""
+    return cv2.createCLAHE(CONTRAST_LIMIT, CONTRAST_TILES).apply(grey)
+
+
 def run_on_grey(model: Model, grey: Image) -> np.ndarray:
+    grey = equalised(grey) if model.metadata["equalise"] else grey
     levels = (grey ^ 0x80).view(np.int8)  # grey levels less 128
     return model.dequantize(model.run(levels[None, :, :, None])).ravel()

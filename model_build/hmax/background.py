@@ -1,11 +1,13 @@
 """DPHMAX's background elimination. It sees one picture, and never its label."""
 
+from math import ceil
+
 import cv2
 import numpy as np
 
 from edge_lpr.types import Box, Image
 from edge_lpr.vision.hmax import SHORT_SIDE
-from edge_lpr.vision.pixels import cut, resize_grey
+from edge_lpr.vision.pixels import resize_grey
 
 DROPPED_ROWS = 0.05  # at the top and at the bottom, where captions are
 SEGMENTED_PIXELS = 3000  # a box needs no finer a mask, and GrabCut is slow
@@ -13,11 +15,19 @@ LEAST_SIDE = 112  # the least that holds a patch of every band
 
 
 def eliminate_background(image: Image) -> Image:
-    """The foreground's bounding box, enlarged to about 140x140 in area if it is smaller."""
-    crop = cut(image, foreground_box(image))
-    height, width = crop.shape
-    factor = max(1, SHORT_SIDE / np.sqrt(crop.size), LEAST_SIDE / min(height, width))
-    return resize_grey(crop, round(width * factor), round(height * factor))
+    """The foreground's bounding box, enlarged to fill 140x140 if it fits inside that."""
+    box = foreground_box(image)
+    factor = max(1, SHORT_SIDE / max(box.width, box.height))
+    least = ceil(LEAST_SIDE / factor)
+    rows = _widened(box.y, box.height, least, image.shape[0])
+    crop = image[rows, _widened(box.x, box.width, least, image.shape[1])]
+    return resize_grey(crop, round(crop.shape[1] * factor), round(crop.shape[0] * factor))
+
+
+def _widened(start: int, length: int, least: int, side: int) -> slice:
+    wanted = max(length, least)
+    start = max(min(start - (wanted - length) // 2, side - wanted), 0)
+    return slice(start, start + wanted)
 
 
 def foreground_box(image: Image) -> Box:

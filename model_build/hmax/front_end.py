@@ -10,6 +10,7 @@ import numpy as np
 
 from edge_lpr.errors import ImageError
 from edge_lpr.types import Image
+from edge_lpr.vision.hmax import equalised
 
 ASPECT_RATIO = 0.3
 ENERGY_FLOOR = 0.01  # keeps noise in black areas from counting as edges
@@ -100,6 +101,7 @@ class FrontEnd:
     pyramid: bool = True
     orientations: int = 12
     band_count: int = len(PAPER_BANDS)
+    equalise: bool = True  # even out local contrast first
     zero_grey: int = 0  # the grey level that has no energy
 
     @property
@@ -124,6 +126,7 @@ class FrontEnd:
         return np.abs(response[..., :rows, :columns]) * gain
 
     def c1(self, image: Image) -> Maps:
+        image = equalised(image) if self.equalise else image
         return [_pool(self.s1(image, band).max(axis=0), band.stride) for band in self.bands]
 
     def c1_of_all(self, images: Sequence[Image]) -> list[Maps]:

@@ -68,11 +68,24 @@ def fit(
     candidates: Sequence[Patch], distances: np.ndarray, labels: np.ndarray, recipe: Recipe
 ) -> Trained:
     """Choose among the candidates and fit the SVM, given the training pictures' distances."""
+    distances = _without_self_matches(candidates, distances, labels)
     betas = 1 / distances.mean(axis=0).clip(min=LEAST_MEAN_DISTANCE)
     features = c2(distances, betas)
     chosen = most_discriminative(candidates, features, labels, recipe.class_pool)
     dictionary = Dictionary(recipe.front_end, [candidates[i] for i in chosen], betas[chosen])
     return Trained(dictionary, fit_svm(features[:, chosen], labels, recipe.svm_cost), chosen)
+
+
+def _without_self_matches(
+    candidates: Sequence[Patch], distances: np.ndarray, labels: np.ndarray
+) -> np.ndarray:
+    """A patch matches its own source as no new picture will, so that gets its class's median."""
+    sources = np.array([patch.origin[0] for patch in candidates])
+    result = distances.copy()
+    for label in np.unique(labels):
+        own = np.flatnonzero(labels[sources] == label)
+        result[sources[own], own] = np.median(distances[np.ix_(labels == label, own)], axis=0)
+    return result
 
 
 def fit_svm(features: np.ndarray, labels: np.ndarray, cost: float) -> Linear:

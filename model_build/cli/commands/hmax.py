@@ -39,7 +39,7 @@ def train(
     seed: Annotated[int, Option(min=0)] = 0,
 ) -> None:
     """Train on class folders, and write an int8 model for `edge-lpr classify`."""
-    from edge_lpr.images import save_jpeg
+    from edge_lpr.images import save_image
     from model_build.hmax import training
     from model_build.hmax.export import save_classifier, save_extractor
     from model_build.hmax.folders import class_folders, load_classes
@@ -60,8 +60,8 @@ def train(
     typer.echo(f"Wrote {out}", err=True)
     if pictures:
         captions = [classes.names[label] for label in classes.labels]
-        save_jpeg(pictures / "filters.jpg", filter_picture(recipe.front_end))
-        save_jpeg(pictures / "patches.jpg", origin_picture(model, sources, captions))
+        save_image(pictures / "filters.png", filter_picture(recipe.front_end))
+        save_image(pictures / "patches.png", origin_picture(model, sources, captions))
 
 
 @group.command()

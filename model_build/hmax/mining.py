@@ -1,0 +1,100 @@
+"""Collects the verifier's examples: plates, and what the engines mistake for them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+import cv2
+
+from edge_lpr.images import load_image
+from edge_lpr.types import Box, Image
+from edge_lpr.vision.pipeline import Pipeline
+from edge_lpr.vision.pixels import resize_grey
+from edge_lpr.vision.verifier import plate_view
+from model_build.dataset import Example
+from model_build.neural import degrade
+from model_build.render.lettering import random_lettering, random_sign
+from model_build.render.plates import stamp
+
+WIDTH, HEIGHT = 112, 56
+LABELLED, RENDERED = "labelled", "rendered"
+ON_PLATE = 0.45  # intersection over union; a box with less, but some, is not used
+OFF_PLATE = 0.05
+LEAST_CHARACTERS = 3
+MOST_CANDIDATES = 4  # of a scene with plates; every candidate of one without is read
+LEAST_BOX = (20, 7)
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    view: Image
+    is_plate: bool
+    origin: str  # an engine's name, LABELLED or RENDERED
+
+
+def mine(example: Example, engines: Mapping[str, Pipeline], rng: Random) -> Iterator[Sample]:
+    plates = [label.box for label in example.plates if label.box]
+    if len(plates) < len(example.plates):
+        return  # a plate with no box could be any of the candidates
+    scene = load_image(example.path, grey=True)
+    for box in plates:
+        yield from _sample(scene, _jittered(box, rng), True, LABELLED)
+    for name, engine in engines.items():
+        for box in _read_boxes(engine, scene, MOST_CANDIDATES if plates else None):
+            if any(_agreement(box, plate) >= ON_PLATE for plate in plates):
+                yield from _sample(scene, box, True, name)
+            elif all(box.overlap(plate) <= OFF_PLATE for plate in plates):
+                yield from _sample(scene, box, False, name)
+    if rng.random() < 0.5:
+        lettered, box = _add_lettering(scene, rng)
+        if all(box.overlap(plate) == 0 for plate in plates):
+            yield from _sample(lettered, _jittered(box, rng), False, RENDERED)
+
+
+def _read_boxes(engine: Pipeline, scene: Image, most: int | None) -> Iterator[Box]:
+    """Where the engine reads some characters, however unsurely."""
+    for candidate in islice(engine.locator.locate(scene), most):
+        reading = engine.reader.read(scene, candidate)
+        if reading and len(reading.characters) >= LEAST_CHARACTERS:
+            yield reading.box
+
+
+def _sample(scene: Image, box: Box, is_plate: bool, origin: str) -> Iterator[Sample]:
+    box = box.intersection(Box(0, 0, scene.shape[1], scene.shape[0]))
+    if box.width >= LEAST_BOX[0] and box.height >= LEAST_BOX[1]:
+        yield Sample(plate_view(scene, box, WIDTH, HEIGHT), is_plate, origin)
+
+
+def _agreement(box: Box, other: Box) -> float:
+    shared = box.intersection(other).area
+    return shared / (box.area + other.area - shared)
+
+
+def _jittered(box: Box, rng: Random) -> Box:
+    left, right = (round(rng.gauss(0, 0.03) * box.width) for _ in range(2))
+    top, bottom = (round(rng.gauss(0, 0.06) * box.height) for _ in range(2))
+    return Box(box.x + left, box.y + top, box.width + right - left, box.height + bottom - top)
+
+
+def _add_lettering(scene: Image, rng: Random) -> tuple[Image, Box]:
+    """A copy with a sign or an overlay on it, and a plate-shaped box on the lettering."""
+    rows, columns = scene.shape
+    is_sign = rng.random() < 0.5
+    drawing = random_sign(rng) if is_sign else random_lettering(rng)
+    height = degrade.log_uniform(rng, 12, 40) * (1.5 if is_sign else 0.7)
+    scale = min(height / len(drawing), columns / drawing.shape[1], rows / len(drawing))
+    height, width = (max(int(side * scale), 1) for side in drawing.shape)
+    x, y = rng.randint(0, columns - width), rng.randint(0, rows - height)
+    lettered = scene.copy()
+    area = lettered[y : y + height, x : x + width]
+    if is_sign:
+        area[:] = degrade.expose(rng, resize_grey(drawing, width, height), darkest=0.4)
+    else:
+        ink = rng.randint(0, 40) if area.mean() > 128 else rng.randint(200, 255)
+        stamp(area, drawing, (0, 0, 1, 1), ink)
+    area[:] = cv2.GaussianBlur(area, (0, 0), rng.uniform(0.3, 0.9))
+    part = min(width, 6 * height)
+    margin = 0 if is_sign else height // 4
+    x += rng.randint(0, width - part)
+    return lettered, Box(x - margin, y - margin, part + 2 * margin, height + 2 * margin)
