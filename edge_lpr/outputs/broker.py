@@ -107,4 +107,4 @@ class BrokerConnection:
         self._answers[mid] = code
 
     def _on_message(self, _client: Any, _data: Any, message: paho.MQTTMessage) -> None:
-        self._heard.add((message.topic, message.payload))
+        self._heard.add((message.topic, bytes(message.payload)))

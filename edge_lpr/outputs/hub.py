@@ -85,11 +85,11 @@ class Outputs:
         state = self._in_view.get(visit.id)
         hits = self._lists.watch_hits(visit.text, self._config.watch.near)
         self._note_watch_hits(visit, hits, state)
-        happened = None
+        happened = gate = None
         if state:
             times = {"confirmed": state.arrived, "updated": state.seen, "ended": time.monotonic()}
-            happened = times[event.kind]
-        self._send(event.kind, visit, happened, hits, state and state.gate, event.snapshot)
+            happened, gate = times[event.kind], state.gate
+        self._send(event.kind, visit, happened, hits, gate, event.snapshot)
         if state:
             state.announced.set()
         if event.kind == "ended":
