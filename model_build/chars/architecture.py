@@ -100,7 +100,7 @@ def _draw(mask: np.ndarray, method: str, rng: np.random.Generator) -> tuple[np.n
     kernel, bias = rng.uniform(-1, 1, mask.shape) * mask, rng.uniform(-1, 1, outputs)
     fan_in = np.maximum(mask.sum(axis=(0, 1, 2)), 1)
     if method == "nguyen-widrow":
-        length = 0.7 * outputs ** (1 / fan_in)
+        length = 0.7 * np.count_nonzero(mask.any(axis=(0, 1, 2))) ** (1 / fan_in)
         norms = np.linalg.norm(kernel.reshape(prod(mask.shape[:3]), outputs), axis=0)
         return kernel * length / np.maximum(norms, 1e-9), bias * length
     limit = {"fan-in": 2.4 / fan_in, "uniform": SIGMA}[method]  # 2.4 is from LeCun et al. (1998)

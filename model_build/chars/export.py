@@ -38,7 +38,6 @@ def export(path: Path, architecture: Architecture, weights: Weights, samples: Sa
 
 
 def save_weights(path: Path, weights: Weights) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     np.savez_compressed(path, *weights)
 
 

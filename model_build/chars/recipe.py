@@ -1,6 +1,5 @@
 """Trains the network that is shipped."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
@@ -14,13 +13,12 @@ from model_build.chars.labelling import NONE, Samples, label_by_count, label_by_
 from model_build.chars.trainer import Learner, Trainer, float_outputs
 from model_build.dataset import DatasetError, Example
 
-log = logging.getLogger(__name__)
-
-ETA = 4e-4
+ETA = 3e-4
 BATCH = 16
-ROUNDS = 20  # eta falls after each
+ROUNDS = 30  # eta falls after each
 FIRST_SHARE = 0.08  # of the samples shown go to the network that only helps to label
 MAX_CLUTTER_PICTURES = 8000
+MIN_VALIDATION = 1000
 FAVOURED_COPIES = 8
 SHARES = {"favoured": 0.42, "other": 0.25, "rendered": 0.15, "none": 0.18}
 
@@ -40,6 +38,22 @@ class Trained:
     training: Samples
     validation: Samples
 
+    @property
+    def calibration(self) -> Samples:
+        """Held-out glyphs if there are enough, with no more non-characters than a plate yields."""
+        samples = self.validation if len(self.validation) >= MIN_VALIDATION else self.training
+        is_none = samples.labels == NONE
+        kept = SHARES["none"] * len(samples[~is_none]) / max(is_none.sum(), 1)
+        return samples[~is_none | (np.random.default_rng(0).random(len(samples)) < kept)]
+
+    def summary(self) -> str:
+        known = self.validation[self.validation.labels != NONE]
+        trained = f"It was trained on {len(self.training)} glyphs"
+        if not len(known):
+            return f"{trained}; none were held out."
+        right = float_outputs(self.weights, known.glyphs).argmax(axis=1) == known.labels
+        return f"{trained}, and is right on {right.mean():.1%} of {len(known)} held out."
+
 
 def cut_training_set(recipe: Recipe, examples: Sequence[Example]) -> list[Cut]:
     rng = Random(recipe.seed)
@@ -51,6 +65,10 @@ def cut_training_set(recipe: Recipe, examples: Sequence[Example]) -> list[Cut]:
         *cut_rendered(recipe.rendered, rng),
         *cut_clutter(rng.sample(examples, min(len(examples), MAX_CLUTTER_PICTURES))),
     ]
+
+
+def cut_validation_set(recipe: Recipe, examples: Sequence[Example]) -> list[Cut]:
+    return [*cut_plates(examples, Random(recipe.seed)), *cut_clutter(examples)]
 
 
 def train(recipe: Recipe, cuts: Sequence[Cut], held_out: Sequence[Cut]) -> Trained:
@@ -65,14 +83,14 @@ def train(recipe: Recipe, cuts: Sequence[Cut], held_out: Sequence[Cut]) -> Train
 def fit(recipe: Recipe, samples: Samples, shown: int) -> Weights:
     if not (samples.labels != NONE).any():
         raise DatasetError("no plate could be cut into as many characters as its label has")
-    log.info("Training on %d glyphs", len(samples))
     masks = recipe.architecture.masks()
-    trainer = Trainer([Learner(first_weights(masks, "gaussian", recipe.seed), masks, ETA)])
+    weights = first_weights(masks, "gaussian", recipe.seed)
+    trainer = Trainer([Learner(weights, masks, ETA, one_sided=True)])
     rng, chances = np.random.default_rng(recipe.seed), _chances(samples, recipe.favour)
     steps = max(shown // ROUNDS // BATCH, 1)
     for number in range(ROUNDS):
         order = rng.choice(len(samples), (steps, 1, BATCH), p=chances)
-        trainer.run(samples.glyphs, samples.labels, order, 1.02 - number / (ROUNDS - 1))
+        trainer.run(samples.glyphs, samples.labels, order, 1 - (number + 0.5) / ROUNDS)
     return trainer.weights(0)
 
 

@@ -19,6 +19,7 @@ class Learner:
     eta: float
     mu: float = 0.04
     gamma: float = 0.01
+    one_sided: bool = False  # an output beyond its target is no error
 
 
 class Trainer:
@@ -27,12 +28,14 @@ class Trainer:
         self._weights = _stack([learner.weights for learner in learners])
         self._masks = _stack([learner.masks for learner in learners])
         self._states = [(tf.zeros_like(weight), tf.zeros_like(weight)) for weight in self._weights]
-        self._settings = np.array([(each.eta, each.mu, each.gamma) for each in learners], "f").T
+        self._settings = np.array(
+            [(each.eta, each.mu, each.gamma, each.one_sided) for each in learners], "f"
+        ).T
         self._steps = 0
 
     def run(self, glyphs: np.ndarray, labels: np.ndarray, order: np.ndarray, rate: float) -> None:
         """Show samples in an order of (step, network, sample), at a share of each one's eta."""
-        settings = self._settings * np.array([[rate], [1], [1]], "f")
+        settings = self._settings * np.array([[rate], [1], [1], [1]], "f")
         self._weights, self._states = _epoch(
             self._rule,
             (self._weights, self._states),
@@ -83,13 +86,15 @@ def _epoch(
     def learn(index: Tensor, weights: list[Tensor], states: list[State]) -> tuple:
         batch = tf.gather(order, index)
         run = Pass(weights, tf.cast(tf.gather(glyphs, batch), tf.float32) * (2 / 255) - 1)
-        gradients = run.gradient(targets(tf.gather(labels, batch), run.outputs.shape[-1]))
+        wanted = targets(tf.gather(labels, batch), run.outputs.shape[-1])
+        is_beyond = run.outputs * wanted * settings[3, :, None, None] > 1
+        gradients = run.gradient(tf.where(is_beyond, run.outputs, wanted))
         number = steps_before + tf.cast(index + 1, tf.float32)
         new_weights, new_states = [], []
         for weight, mask, gradient, curvature, state in zip(
             weights, masks, gradients, run.curvature(), states, strict=True
         ):
-            eta, mu, gamma = tf.unstack(tf.reshape(settings, (3, -1, *[1] * (weight.ndim - 1))))
+            eta, mu, gamma = tf.unstack(tf.reshape(settings[:3], (3, -1, *[1] * (weight.ndim - 1))))
             step = Step(eta, mu, gamma, number, order.shape[2])
             change, state = RULES[rule](gradient, curvature, state, step)
             new_weights.append(weight - mask * change)

@@ -11,6 +11,7 @@ from edge_lpr.vision.classic.segmenter import CutRow
 from edge_lpr.vision.classic.strips import MARGIN, TEXT_HEIGHT, TEXT_ROWS, Strip
 
 KNOWN = 0.5  # a piece that is this likely to be in the alphabet is a character
+APART = 0.45
 WIDEST_GAP = 1.6 * TEXT_HEIGHT
 
 
@@ -64,21 +65,37 @@ def _trimmed(strip: Strip, sequence: list[Character]) -> list[Character]:
     width = usual_width(sure)
     ground, ink = map(median, zip(*[_levels(strip, piece) for piece in sure], strict=True))
 
-    def belongs(each: Character) -> bool:
-        own_ground, own_ink = _levels(strip, each.piece)
+    height = median([piece.height for piece in sure])
+
+    def belongs(each: Character, inner: Character) -> bool:
+        piece = each.piece
+        own_ground, own_ink = _levels(strip, piece)
         unlike = max(abs(own_ink - ink), abs(own_ground - ground)) / max(ink - ground, 1)
-        if each.piece.width < 0.6 * width:  # a 1, or the edge of the plate
-            return each.known > KNOWN and each.fit > 0.8 and unlike < 0.4 and each.piece.width > 1
+        is_apart = _is_apart(strip, piece, inner.piece)
+        if piece.width < 0.6 * width:  # a 1, or the edge of the plate
+            is_like = each.fit > 0.8 and unlike < 0.4 and piece.height <= height + 2
+            return each.known > KNOWN and is_like and piece.width > 1 and not is_apart
         if each.known > KNOWN:
-            return each.fit > 0.35 and unlike < 0.7
-        return each.fit > 0.8 and unlike < 0.25  # a letter that the network lacks
+            return each.fit > 0.35 and unlike < 0.7 and not is_apart
+        return each.fit > 0.8 and unlike < 0.25 and not is_apart  # a letter that the network lacks
 
     group = _fullest_group(sequence)
-    while group and not belongs(group[0]):
+    while group and not belongs(group[0], group[:2][-1]):
         group.pop(0)
-    while group and not belongs(group[-1]):
+    while group and not belongs(group[-1], group[-2:][0]):
         group.pop()
-    return group
+    # Between the characters, something short that the network rejects is a screw or a badge.
+    return [each for each in group if each.known > 0.1 or each.piece.height > 0.8 * height]
+
+
+def _is_apart(strip: Strip, first: Piece, second: Piece) -> bool:
+    """Whether a wide gap lies between two pieces, with other ground in it than the plate's."""
+    left, right = min(first.right, second.right) + 2, max(first.left, second.left) - 2
+    if right - left < 0.3 * TEXT_HEIGHT:
+        return False
+    ground, ink = _levels(strip, second)
+    brightest = strip.grey[TEXT_ROWS, left:right].mean(axis=0).max()
+    return bool(brightest - ground > APART * (ink - ground))
 
 
 def _fullest_group(sequence: list[Character]) -> list[Character]:
