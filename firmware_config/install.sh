@@ -56,7 +56,7 @@ build_release() {
     # apt's picamera2 is compiled against the system's numpy, and no other may hide it.
     numpy=$($PYTHON -I -c 'import numpy; print(numpy.__version__)')
     # /tmp may be in memory, which a small Pi lacks.
-    TMPDIR=/var/tmp "$release/bin/python" -I -m pip install --quiet --no-cache-dir \
+    TMPDIR=/var/tmp "$release/bin/python" -I -m pip install --no-cache-dir \
         --only-binary :all: --constraint "$CHECKOUT/firmware_config/constraints/$(os_release).txt" \
         "numpy==$numpy" "${CHECKOUT}[mqtt,web]"
 }

@@ -7,13 +7,13 @@ CHECKOUT=$(dirname "$(dirname "$HERE")")
 RIGS=${EDGE_LPR_RIGS:-${XDG_CACHE_HOME:-$HOME/.cache}/edge-lpr-rigs}
 mkdir -p "$RIGS"
 
-# Runs `uv pip ...` as for a 64-bit Pi with the given release's Python and glibc, wheels only.
+# Each release's Python, numpy and glibc. Trixie's glibc is 2.41, but uv knows tags up to 2.40.
+declare -A PYTHON=([bookworm]=3.11 [trixie]=3.13)
+declare -A NUMPY=([bookworm]=1.24.2 [trixie]=2.2.4)
+declare -A GLIBC=([bookworm]=36 [trixie]=40)
+
+# Runs `uv pip ...` as for a 64-bit Pi with the given release, wheels only.
 uv_for_pi() {
-    local python glibc
-    case $1 in
-        bookworm) python=3.11 glibc=2_36 ;;
-        trixie) python=3.13 glibc=2_40 ;; # it has 2.41, and uv knows tags up to 2.40
-    esac
     uv pip "${@:2}" --quiet --only-binary :all: \
-        --python-version "$python" --python-platform "aarch64-manylinux_$glibc"
+        --python-version "${PYTHON[$1]}" --python-platform "aarch64-manylinux_2_${GLIBC[$1]}"
 }

@@ -63,8 +63,8 @@ def check_temperature() -> Finding:
         return Finding("skipped", "this machine has no sensor")
     if degrees < WARM_C:
         return Finding("ok", f"{degrees:.0f} C")
-    state = "problem" if degrees >= HOT_C else "warning"
-    return Finding(state, f"{degrees:.0f} C, and a Pi slows down from {HOT_C} C", COOL_IT)
+    detail = f"{degrees:.0f} C, and a Pi slows down from {HOT_C} C"
+    return Finding("problem" if degrees >= HOT_C else "warning", detail, COOL_IT)
 
 
 def check_throttling() -> Finding:

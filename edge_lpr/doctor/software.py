@@ -8,7 +8,7 @@ import numpy as np
 from edge_lpr.config import Config, ReaderConfig
 from edge_lpr.doctor.finding import Finding
 from edge_lpr.errors import ModelError
-from edge_lpr.sources.capture import SourceError
+from edge_lpr.sources.capture import SourceError, SourceSetupError
 from edge_lpr.sources.open import PI_CAMERA, first_frame
 from edge_lpr.store.lock import service_is_running
 from edge_lpr.supervision import HEALTH_FILE
@@ -64,6 +64,8 @@ def check_camera(config: Config, installed: bool) -> Finding:
 def try_camera(config: Config) -> Finding:
     try:
         return _judge_picture(str(config.source.url), first_frame(config.source).image)
+    except SourceSetupError as error:
+        return Finding("problem", str(error), "Run the installer, or set `url` under [source].")
     except SourceError as error:
         return Finding("problem", str(error), _camera_advice(config))
 
