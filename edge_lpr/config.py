@@ -64,6 +64,12 @@ class SceneConfig(Section, frozen=True):
     masks: tuple[Polygon, ...] = ()
     skip_still: bool = True
 
+    def __post_init__(self) -> None:
+        corners = self.zone or ()
+        edges = zip(corners, corners[1:] + corners[:1], strict=True)
+        if corners and abs(sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in edges)) < 1e-6:
+            raise ValueError("`zone` encloses nothing: list its corners in order round its edge")
+
 
 class VisitsConfig(Section, frozen=True):
     min_frames: Annotated[int, Meta(ge=1, le=16)] = 3

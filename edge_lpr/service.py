@@ -94,6 +94,6 @@ def _page(config: Config, status: Status) -> AbstractContextManager[object]:
         from edge_lpr.web.server import Page
     except ModuleNotFoundError as error:
         raise SettingError(
-            f"[web] needs {error.name}: install the extra, as in pip install 'edge-lpr[web]'"
+            f"[web] needs {error.name}: run pip install '.[web]' in the edge-lpr checkout"
         ) from None
     return Page(config, status)

@@ -42,4 +42,4 @@ def first_frame(config: SourceConfig) -> Frame:
         with closing(connect(config)) as captures:
             return next(captures).turned(config.rotation).stamped(connection=0)
     except SourceError as error:
-        raise SourceError(f"{config.url}: {error}") from None
+        raise type(error)(f"{config.url}: {error}") from None

@@ -19,6 +19,7 @@ _WAITED_S = 0.003  # a packet that took longer to come was not already in a buff
 
 def stream_captures(config: SourceConfig) -> Generator[Capture, None, None]:
     """Ends only by raising SourceError."""
+    began, container = time.monotonic(), None
     try:
         with _open(config) as container:
             yield from _captures(container)
@@ -29,6 +30,8 @@ def stream_captures(config: SourceConfig) -> Generator[Capture, None, None]:
         problem = "no answer in time"
     except av.FFmpegError as error:
         problem = str(error.strerror)  # the rest of the error holds the URL's password
+        if container is None and time.monotonic() - began >= OPEN_TIMEOUT_S:
+            problem = "no answer in time"  # which RTSP calls invalid data
     raise SourceError(problem)
 
 

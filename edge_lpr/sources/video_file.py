@@ -63,5 +63,4 @@ class VideoFile:
             raise SourceError(f"cannot read all of {self._name}: {error.strerror}") from None
 
     def _is_cut_short(self, seconds_read: float) -> bool:
-        stream = self._decoder.stream
-        return seconds_read + 1 < 0.9 * float((stream.duration or 0) * (stream.time_base or 0))
+        return seconds_read + 1 < 0.9 * (self._container.duration or 0) / av.time_base

@@ -78,7 +78,12 @@ class VisitWriter(VisitLog):
 
     def mark_sent(self, visit_id: str) -> None:
         with store_errors(self.path):
-            self.connection.execute("UPDATE visits SET unsent = NULL WHERE id = ?", (visit_id,))
+            # Not worth a sync of the card: if a power cut loses it, an event is sent twice.
+            self.connection.execute("PRAGMA synchronous = NORMAL")
+            try:
+                self.connection.execute("UPDATE visits SET unsent = NULL WHERE id = ?", (visit_id,))
+            finally:
+                self.connection.execute("PRAGMA synchronous = FULL")
 
     def keep_to_quota(self, quota_bytes: float) -> bool:
         """Deletes the oldest pictures, never rows, if there are too many. True if it did."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from edge_lpr.similar import edit_distance
-from edge_lpr.types import Plate
+from edge_lpr.types import Box, Plate
 from edge_lpr.visits.track import SURE, Track, is_same_place
 
 CONTINUOUS_S = 1.0  # within this, a misread is known by its place
@@ -45,13 +45,23 @@ def _cost(track: Track, plate: Plate, now: float) -> float | None:
     shift = math.dist(track.box.centre, plate.box.centre) / max(track.box.width, plate.box.width, 1)
     if plate.text == track.vote.text:
         return min(shift, 9) / 10
+    if now - track.last_read > CONTINUOUS_S:
+        return None
+    both_sure = plate.confidence >= SURE and track.is_sure
     if track.is_parked and track.announced:
         # A passing car with a similar plate must not vote on a parked one.
         is_there = is_same_place(track.box, plate.box) or plate.box.overlap(track.box) > 0.6
+    elif both_sure:  # fleets have running numbers, so only an unbroken path makes it a misread
+        is_there = _continues(track, plate.box, now)
     else:
         is_there = shift <= _NEARBY_WIDTHS
-    is_continuous = now - track.last_read <= CONTINUOUS_S
-    share = 0.25 if plate.confidence >= SURE and track.is_sure else 0.5
-    if is_there and is_continuous and could_be_misread(plate.text, track.vote.text, share):
+    if is_there and could_be_misread(plate.text, track.vote.text, 0.25 if both_sure else 0.5):
         return edit_distance(plate.text, track.vote.text) + shift
     return None
+
+
+def _continues(track: Track, box: Box, now: float) -> bool:
+    off_course = min(
+        math.dist(c, box.centre) for c in (track.expected_centre(now), track.box.centre)
+    )
+    return off_course <= 0.6 * box.width and 0.7 <= box.width / max(track.box.width, 1) <= 1.4

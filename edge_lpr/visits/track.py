@@ -45,6 +45,7 @@ class Track:
         self.before = before  # the scene shortly before it came
         self.first_read = self.last_read = self.last_present = self.resting_since = now
         self.first_box = self.box = self.resting_box = plate.box
+        self._velocity = (0.0, 0.0)  # pixels a second
         self.last_image: Image | None = None
         self.was_replaced = False  # another plate has been read in its place
         self.rest_is_saved = False
@@ -85,6 +86,10 @@ class Track:
     @property
     def is_sure(self) -> bool:
         return self.vote.frames_as_sure_as(SURE) >= 3
+
+    def expected_centre(self, now: float) -> tuple[float, float]:
+        (x, y), unread = self.box.centre, now - self.last_read
+        return x + self._velocity[0] * unread, y + self._velocity[1] * unread
 
     def add(self, frame: Frame, plate: Plate) -> None:
         if not self.vote.frames:
@@ -144,6 +149,9 @@ class Track:
     def _move_to(self, box: Box, now: float) -> None:
         if not is_same_place(self.resting_box, box):
             self.resting_box, self.resting_since, self.rest_is_saved = box, now, False
+        if (passed := now - self.last_read) > 0:
+            (x0, y0), (x1, y1) = self.box.centre, box.centre
+            self._velocity = ((x1 - x0) / passed, (y1 - y0) / passed)
         self.box, self.was_replaced = box, False
         self._direction = direction_between(self.first_box, box) or self._direction
 
