@@ -46,9 +46,8 @@ def fast_alpr() -> Read:
     return lambda frame: [result.ocr.text for result in alpr.predict(frame) if result.ocr]
 
 
-def peak_megabytes() -> float:
-    # Not getrusage: its peak carries over from the process that started this one.
-    status = Path("/proc/self/status").read_text()
+def peak_megabytes(status: str) -> float:
+    """From /proc/self/status, as getrusage's peak carries over from the parent process."""
     return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
@@ -63,7 +62,8 @@ def main(name: str) -> None:
         texts = read(frame)
         seconds = time.process_time() - started
         del frame
-        reply = {"seconds": seconds, "texts": texts, "peak_mb": peak_megabytes()}
+        peak = peak_megabytes(Path("/proc/self/status").read_text())
+        reply = {"seconds": seconds, "texts": texts, "peak_mb": peak}
         print(json.dumps(reply), file=replies, flush=True)
 
 

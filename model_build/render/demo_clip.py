@@ -42,16 +42,18 @@ def passing_cars(
         yield frame
 
 
-def write_clip(path: Path, frames: Iterable[Image], fps: int = FPS, quality: int = 27) -> None:
-    """H.264 as a camera would send it. `quality` is x264's: lower is better."""
+def write_clip(path: Path, frames: Iterable[Image], fps: int = FPS, quality: int = 27) -> int:
+    """H.264 as a camera would send it, at x264's `quality` (lower is better). Counts the frames."""
+    count = 0
     with av.open(path, "w") as container:
         options = {"crf": str(quality), "preset": "veryfast", "g": str(4 * fps), "bf": "0"}
         stream = container.add_stream("libx264", fps, options)
-        for number, frame in enumerate(frames):
-            if number == 0:
+        for count, frame in enumerate(frames, 1):
+            if count == 1:
                 stream.height, stream.width = frame.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="bgr24")))
         container.mux(stream.encode())
+    return count
 
 
 if __name__ == "__main__":
