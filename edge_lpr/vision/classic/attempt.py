@@ -10,8 +10,10 @@ from edge_lpr.vision.classic.choosing import Character, choose, has_stray_ink
 from edge_lpr.vision.classic.classifier import CharacterClassifier
 from edge_lpr.vision.classic.rows import Layout
 from edge_lpr.vision.classic.segmenter import CutRow, cut_rows
+from edge_lpr.vision.classic.strips import TEXT_HEIGHT
 
 PLATE_MARGIN = 0.25  # round the text, as a share of its height
+END_ROOM = 1.1 * TEXT_HEIGHT
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +27,19 @@ class Attempt:
 
     @property
     def merit(self) -> float:
-        """Roughly, the characters read, less a little for those unread."""
-        return sum(1.5 * each.sureness - 0.5 for each in self.characters)
+        """Roughly, the characters read. A clean but unknown one must not pay to be left out."""
+        return sum(
+            max(1.5 * each.sureness - 0.5, 0.1 if each.piece.plain and each.fit == 1 else -0.5)
+            for each in self.characters
+        )
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether the text comes so near a strip's end that more may lie beyond it."""
+        return any(
+            min(chosen[0].piece.left, row.strip.ink.shape[1] - chosen[-1].piece.right) < END_ROOM
+            for row, chosen in self.rows
+        )
 
     @property
     def has_stray_ink(self) -> bool:

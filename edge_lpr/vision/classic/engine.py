@@ -8,7 +8,7 @@ from edge_lpr.vision.formats import PlateFormats
 from edge_lpr.vision.pipeline import Pipeline
 from edge_lpr.vision.tflite import ModelFolder
 
-MIN_CONFIDENCE = 0.3
+MIN_CONFIDENCE = 0.4
 
 
 def classic_pipeline(models: ModelFolder, formats: PlateFormats) -> Pipeline:

@@ -14,7 +14,7 @@ SEARCH_PIXELS = 400_000  # a larger frame is shrunk to this for the search, but 
 MAX_ENLARGEMENT = 1.5
 MIN_SIDE = 20  # no row of characters fits in less
 SAME_PLACE = 0.5
-FULL_SCORE = 120.0
+FULL_SCORE = 60.0
 # A candidate needs this share of the best score in the frame, and each one after it needs more.
 WEAKEST, WEAKEST_STEP = 0.3, 0.04
 

@@ -8,16 +8,16 @@ from edge_lpr.types import Box, Image
 from edge_lpr.vision.classic.attempt import Attempt, attempt_layout
 from edge_lpr.vision.classic.choosing import Character
 from edge_lpr.vision.classic.classifier import CharacterClassifier
-from edge_lpr.vision.classic.rows import Survey
 from edge_lpr.vision.classic.segmenter import SECOND_LEVEL, find_layouts, survey_box
 from edge_lpr.vision.stages import Candidate, Choices, Reading, Trace
 
-MIN_WEIGHT = 2.0  # a row with fewer characters is not tried
+# A row with fewer characters is not tried: clutter is full of pairs, and each try takes time.
+MIN_WEIGHT, MIN_WEIGHT_IF_STRONG, STRONG = 3.0, 1.5, 0.7
 PROMISING, CLEAR = 1.5, 3.0  # merits that earn a second look, and that settle the polarity
 COMPLETE = 7  # so many sure characters need no second look
 # Nearer the frame's edge than this, in text heights, another character or row may lie outside.
 EDGE_ROOM = (0.6, 0.3)
-NOTHING_MISSED: Choices = (("", 0.25),)  # its chance, where ink is left uncut
+NOTHING_MISSED: Choices = (("", 0.25),)  # its chance, where ink is left uncut or unseen
 RIVALS = 3
 
 
@@ -29,7 +29,7 @@ class ComponentReader:
         self, frame: Image, candidate: Candidate, trace: Trace | None = None
     ) -> Reading | None:
         whole = Box(0, 0, frame.shape[1], frame.shape[0])
-        attempt = self.best_attempt(frame, candidate.box)
+        attempt = self.best_attempt(frame, candidate)
         if trace:
             from edge_lpr.vision.classic import pictures
 
@@ -42,25 +42,28 @@ class ComponentReader:
                 pictures.trace_place(trace, "Not reported: too near the frame's edge", frame, room)
             return None
         characters = [self._choices(each) for each in attempt.characters]
-        if attempt.has_stray_ink:
+        if attempt.has_stray_ink or attempt.is_open_ended:
             characters.append(NOTHING_MISSED)
         return Reading(characters, attempt.box().intersection(whole))
 
-    def best_attempt(self, frame: Image, box: Box) -> Attempt | None:
+    def best_attempt(self, frame: Image, candidate: Candidate) -> Attempt | None:
         """A box may hold only part of a plate, so a promising reading gets a second look."""
-        first = max(self._attempts(frame, survey_box(frame, box)), key=_merit, default=None)
+        first = max(self._attempts(frame, candidate), key=_merit, default=None)
         if first is None or not first.rows:
             return None
         if first.merit < PROMISING or _is_complete(first):
             return first
         layout = survey_box(frame, first.box()).layout(first.layout.light_text, SECOND_LEVEL)
-        if layout is None or layout.weight < MIN_WEIGHT:
+        if layout is None:
             return first
-        return max(first, attempt_layout(frame, layout, self._classifier), key=_merit)
+        second = attempt_layout(frame, layout, self._classifier)
+        return second if second.merit > first.merit - 0.5 * first.is_open_ended else first
 
-    def _attempts(self, frame: Image, survey: Survey) -> Iterator[Attempt]:
-        for layout in find_layouts(survey):
-            if layout.weight >= MIN_WEIGHT:
+    def _attempts(self, frame: Image, candidate: Candidate) -> Iterator[Attempt]:
+        needed = MIN_WEIGHT_IF_STRONG if candidate.score >= STRONG else MIN_WEIGHT
+        for layout in find_layouts(survey_box(frame, candidate.box)):
+            if max(row.weight for row in layout.rows) >= needed:
+                needed = MIN_WEIGHT
                 attempt = attempt_layout(frame, layout, self._classifier)
                 yield attempt
                 if attempt.merit >= CLEAR:
@@ -78,4 +81,4 @@ def _merit(attempt: Attempt) -> float:
 
 def _is_complete(attempt: Attempt) -> bool:
     sureness = [each.sureness for each in attempt.characters]
-    return len(sureness) >= COMPLETE and min(sureness) > 0.8
+    return len(sureness) >= COMPLETE and min(sureness) > 0.8 and not attempt.is_open_ended
