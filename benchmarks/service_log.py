@@ -3,6 +3,7 @@
 python -m benchmarks.service_log [VISITS]
 """
 
+import itertools
 import os
 import random
 import subprocess
@@ -16,6 +17,7 @@ from pathlib import Path
 
 from benchmarks.report import machine, print_table
 from edge_lpr.store.database import transaction
+from edge_lpr.store.query import Query
 from edge_lpr.store.visit_log import VisitLog
 
 YEAR_S = 365 * 86400
@@ -51,6 +53,16 @@ def fill(folder: Path, count: int) -> None:
         )
 
 
+def search_seconds(folder: Path, arguments: tuple[str, ...]) -> float:
+    """The search alone, as the page makes it, in CPU time."""
+    after = dict(itertools.pairwise(arguments))
+    plate, since, until = (after.get(name) for name in ("--plate", "--since", "--until"))
+    began = time.process_time()
+    with VisitLog(folder) as log:
+        log.newest(Query.parse(plate, "--near" in arguments, since, until), 50)
+    return time.process_time() - began
+
+
 def measure(folder: Path, *arguments: str) -> tuple[int, float, float, float]:
     """Lines printed, CPU seconds, wall seconds and peak MB."""
     command = [sys.executable, "-m", "edge_lpr", *arguments, "--data-dir", str(folder)]
@@ -76,9 +88,11 @@ def main() -> None:
             (" ".join(command), *min((measure(Path(name), *command) for _ in range(3)), key=_wall))
             for command in commands
         ]
+        pages = [(" ".join(s), round(1000 * search_seconds(Path(name), s), 1)) for s in SEARCHES]
         for command in ("log --format json", "log --format csv", "forget WXY1234"):
             rows.append((command, *measure(Path(name), *command.split())))
     print(machine())
+    print_table("The newest 50 matches, without start-up", ["Search", "CPU ms"], pages)
     return print_table(f"{count:,} visits", ["Command", "Lines", "CPU s", "Wall s", "MB"], rows)
 
 

@@ -3,7 +3,7 @@
 import ctypes
 import functools
 import time
-from datetime import UTC, datetime
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 TIMESYNCD_FLAG = Path("/run/systemd/timesync/synchronized")
@@ -21,8 +21,13 @@ def clock_is_synced() -> bool:
 
 def iso_time(unix_seconds: float) -> str:
     """ISO 8601 in the local time zone, with its offset."""
-    moment = datetime.fromtimestamp(unix_seconds, UTC).astimezone()
-    return moment.isoformat(timespec="milliseconds")
+    zone = _zone(time.localtime(unix_seconds).tm_gmtoff)
+    return datetime.fromtimestamp(unix_seconds, zone).isoformat("T", "milliseconds")
+
+
+@functools.cache
+def _zone(offset_s: int) -> timezone:
+    return timezone(timedelta(seconds=offset_s))
 
 
 @functools.cache

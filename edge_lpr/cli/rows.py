@@ -1,6 +1,7 @@
 """Prints rows as a table, JSON Lines or CSV, with users' text kept as text."""
 
 import csv
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
@@ -9,7 +10,8 @@ from typing import Any
 
 import msgspec
 
-_TABLE_SAMPLE = 1000  # rows that set a table's column widths; the rest stream
+_BATCH = 1000  # rows held at once; the first of these set a table's column widths
+_MAY_START_A_FORMULA = re.compile(r"[\t\r\n]|\s*[=+@-]").match
 
 
 class RowFormat(StrEnum):
@@ -20,9 +22,7 @@ class RowFormat(StrEnum):
 
 def csv_cell(value: object) -> object:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if isinstance(value, str) and (
-        value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(("=", "+", "-", "@"))
-    ):
+    if isinstance(value, str) and _MAY_START_A_FORMULA(value):
         return f"'{value}"
     return value
 
@@ -46,8 +46,9 @@ class RowPrinter:
         tally = count()
         rows = (row for row, _ in zip(rows, tally, strict=False))
         if self._style is RowFormat.json:
-            encode = msgspec.json.Encoder().encode
-            sys.stdout.writelines(f"{encode(row).decode()}\n" for row in rows)
+            encoder = msgspec.json.Encoder()
+            while batch := list(islice(rows, _BATCH)):
+                sys.stdout.write(encoder.encode_lines(batch).decode())
         elif self._style is RowFormat.csv:
             self._print_csv(rows)
         else:
@@ -64,7 +65,7 @@ class RowPrinter:
 
     def _print_table(self, rows: Iterable[Mapping[str, Any]]) -> None:
         lines = ([terminal_text(row[column]) for column in self._columns] for row in rows)
-        while batch := list(islice(lines, _TABLE_SAMPLE)):
+        while batch := list(islice(lines, _BATCH)):
             if not self._has_heading:
                 batch.insert(0, [column.replace("_", " ").upper() for column in self._columns])
                 self._has_heading = True

@@ -56,9 +56,15 @@ class Query:
         )
         values: list[str | float] = [*texts] * 3
         if period := self._period_test():
-            in_period = f"SELECT 1 FROM visits WHERE seq = found.seq AND {period[0]}"
-            sql = f"SELECT seq FROM ({sql}) AS found WHERE EXISTS ({in_period})"
-            values += period[1]
+            test, times = period
+            # The period's first and last rows rule out most matches before any row is fetched.
+            ends = f"FROM visits INDEXED BY by_time WHERE {test}"
+            sql = (
+                f"SELECT seq FROM ({sql}) AS found WHERE "
+                f"+seq BETWEEN (SELECT min(seq) {ends}) AND (SELECT max(seq) {ends}) "
+                f"AND EXISTS (SELECT 1 FROM visits WHERE seq = found.seq AND {test})"
+            )
+            values += times * 3
         return sql, values
 
     def _text_test(self) -> tuple[str, list[str]]:

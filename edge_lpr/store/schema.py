@@ -1,8 +1,9 @@
 """The visit log's tables, and one row of it."""
 
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from msgspec import json
 
 from edge_lpr.clock import iso_time
 from edge_lpr.store.database import Migrations
@@ -75,11 +76,11 @@ class Record(NamedTuple):
     @property
     def box(self) -> Box | None:
         """The plate in the snapshot."""
-        return Box(*json.loads(self.snapshot_box)) if self.snapshot_box else None
+        return Box(*json.decode(self.snapshot_box)) if self.snapshot_box else None
 
     def as_visit(self) -> Visit:
         """The visit as the tracker last knew it, without any correction."""
-        *box, width, height = json.loads(self.place)
+        *box, width, height = json.decode(self.place)
         return Visit(
             id=self.id,
             text=self.original_text or self.text,
@@ -111,5 +112,5 @@ class Record(NamedTuple):
             "ended": bool(self.ended),
             "snapshot": self.snapshot_path,
             "box": self.box,
-            "notes": json.loads(self.notes) if self.notes else {},
+            "notes": json.decode(self.notes) if self.notes else {},
         }
