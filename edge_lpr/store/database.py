@@ -1,6 +1,7 @@
 """How every SQLite file here is opened: durable, private, versioned, and leaving no traces."""
 
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -117,11 +118,13 @@ def _connect_to_write(path: Path) -> sqlite3.Connection:
 def _connect_to_read(path: Path) -> sqlite3.Connection:
     if not path.exists():
         return _connect(":memory:")
-    if os.access(path, os.W_OK):
-        return _connect(f"{path.absolute().as_uri()}?mode=rw")  # so that it tidies its WAL away
-    # No WAL means no writer, and a member of the group may not create one.
-    unchanging = "" if Path(f"{path}-wal").exists() else "&immutable=1"
-    return _connect(f"{path.absolute().as_uri()}?mode=ro{unchanging}")
+    uri, may_write = path.absolute().as_uri(), os.access(path, os.W_OK)
+    if may_write and not _disk_is_full(path):
+        return _connect(f"{uri}?mode=rw")  # so that it tidies its WAL away
+    # A member of the group, or anyone on a full disk, cannot make a WAL or its index.
+    wal = Path(f"{path}-wal")
+    is_in_use = wal.exists() and (wal.stat().st_size or not may_write)
+    return _connect(f"{uri}?mode=ro&{'readonly_shm' if is_in_use else 'immutable'}=1")
 
 
 def _version(connection: sqlite3.Connection) -> int:
@@ -141,6 +144,16 @@ def _migrate(connection: sqlite3.Connection, migrations: Migrations, path: Path)
         connection.execute(f"PRAGMA user_version = {len(migrations)}")
 
 
+def _disk_is_full(path: Path) -> bool:
+    return shutil.disk_usage(path.parent).free < 2**18
+
+
 def _advice(path: Path) -> str:
-    denied = os.path.exists(path.parent) and not os.access(path.parent, os.W_OK)  # noqa: PTH110
-    return " (the folder is read-only to this user: try sudo)" if denied else ""
+    with suppress(OSError):
+        if _disk_is_full(path):
+            return " (the disk is full)"
+        if os.statvfs(path.parent).f_flag & os.ST_RDONLY:
+            return " (the disk is read-only)"
+        if not os.access(path.parent, os.W_OK):
+            return " (try sudo)"
+    return ""

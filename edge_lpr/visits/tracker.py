@@ -15,6 +15,7 @@ CANDIDATE_S = 3.0  # an unconfirmed plate is dropped when it has not been read f
 EMPTY_S = 2.5  # a visit ends this soon if its place looks as it did before the car came
 SAVE_REST_S = 5.0
 LONGEST_HIDDEN_S = 86400.0
+LONGEST_UNREAD_S = 120.0  # for a car that was moving: what looks like it may be the background
 MAX_TRACKS = 64
 _LOOK_EVERY_S = 0.5
 # A fast car may be read in fewer frames than `min_frames`: how sure they must then be.
@@ -191,7 +192,8 @@ class Tracker:
         # One car's bumper is much like the next, so another plate in the place settles it.
         is_taken = any(t.announced and t.box.overlap(track.box) > 0.5 for t in self._in_view)
         track.was_replaced = track.was_replaced or is_taken
-        if track.was_replaced or unread > LONGEST_HIDDEN_S:
+        longest = LONGEST_HIDDEN_S if track.is_parked else LONGEST_UNREAD_S
+        if track.was_replaced or unread > longest:
             return False
         if looks.car_is_still_there(frame.image, last, track.box):
             track.last_present = frame.time

@@ -33,6 +33,8 @@ def main(disk, fault):
     else:
         subprocess.run(["mount", "-o", "remount,ro,bind", disk], check=True)
 
+    assert len(records(data)) == 1  # the log can still be searched
+
     Device.pin_factory = MockFactory()
     pin = Device.pin_factory.pin(17)
     sys.modules["picamera2"] = fake_picamera2
@@ -45,7 +47,8 @@ def main(disk, fault):
         camera.picture = cv2.cvtColor(scene(Car(200)), cv2.COLOR_GRAY2BGR)
         wait_for(lambda: any(change.state for change in pin.states))
         wait_for(lambda: status.visits)
-        assert "wait in memory" in status.health().problems["store"]
+        assert f"the disk is {fault}" in status.health().problems["store"]
+        assert len(records(data)) == 1
         if fault == "full":
             (disk / "filler").unlink()
         else:

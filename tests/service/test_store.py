@@ -1,8 +1,13 @@
+import os
 import sqlite3
 import stat
+import subprocess
+import sys
+import tempfile
 import time
 from contextlib import closing
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +88,35 @@ def test_migrations_keep_rows_are_all_or_nothing_and_refuse_a_later_file(tmp_pat
         assert database.execute("SELECT * FROM t").fetchall() == [(1, 2)]
     with pytest.raises(NewerStoreError, match="later release"):
         open_database(path, [first])
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to act as other users")
+def test_the_group_reads_others_do_not_and_sudo_leaves_the_owner_alone():
+    service, member, stranger = (61001, 61001), (61002, 61001), (61003, 61003)
+    with tempfile.TemporaryDirectory() as name:
+        data = Path(name)
+        os.chown(data, *service)
+        data.chmod(0o750)
+        with closing(Keeper(data, StoreConfig(), Status())) as keeper:
+            keep(keeper, a_visit("A1"))
+            assert {(p.stat().st_uid, p.stat().st_gid) for p in data.glob("visits.db*")} == {
+                service
+            }
+            assert "A1" in log_as(member, data)
+        assert "A1" in log_as(member, data)
+        assert "Permission denied" in log_as(stranger, data)
+
+
+def log_as(user, data):
+    script = f"""
+import os, pathlib
+from edge_lpr.store.query import Query
+from edge_lpr.store.visit_log import VisitLog
+os.setgroups([]); os.setgid({user[1]}); os.setuid({user[0]})
+print(VisitLog(pathlib.Path({str(data)!r})).newest(Query(), 9))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    return done.stdout + done.stderr
 
 
 def test_reading_creates_nothing(data):
