@@ -92,9 +92,6 @@ def save_image(path: Path, image: Image) -> None:
         path.write_bytes(encoded)
 
 
-save_jpeg = save_image
-
-
 def find_images(folder: Path) -> Iterator[Path]:
     """The pictures in a folder and below it, by name, without hidden ones."""
     with _named_errors(str(folder)), os.scandir(folder) as listing:

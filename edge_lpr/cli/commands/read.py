@@ -1,8 +1,7 @@
 """`edge-lpr read`: the plates in photos."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,12 +17,6 @@ from edge_lpr.cli.reader_options import (
 app = typer.Typer()
 
 
-class ReadFormat(StrEnum):
-    table = "table"
-    json = "json"
-    openalpr = "openalpr"
-
-
 @app.command()
 def read(
     paths: Annotated[
@@ -31,8 +24,9 @@ def read(
         typer.Argument(metavar="PATH...", help="Pictures, folders of them, or - for a pipe."),
     ],
     style: Annotated[
-        ReadFormat, typer.Option("--format", help="Both kinds of JSON give a line a picture.")
-    ] = ReadFormat.table,
+        Literal["table", "json", "openalpr"],
+        typer.Option("--format", help="Both kinds of JSON give a line a picture."),
+    ] = "table",
     region: RegionOption = None,
     patterns: PatternOption = None,
     engine: EngineOption = "neural",

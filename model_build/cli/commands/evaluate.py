@@ -1,8 +1,7 @@
 """`model-build evaluate`: scores on labelled folders."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,11 +15,6 @@ from edge_lpr.cli.reader_options import (
 )
 
 app = typer.Typer()
-
-
-class ScoreFormat(StrEnum):
-    table = "table"
-    json = "json"
 
 
 @app.command()
@@ -43,7 +37,7 @@ def evaluate(
     misses: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw what went wrong on one sheet.")
     ] = None,
-    style: Annotated[ScoreFormat, typer.Option("--format")] = ScoreFormat.table,
+    style: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
 ) -> None:
     """Score the reader on labelled pictures or clips, through the same code that users call."""
     import cv2
