@@ -9,7 +9,7 @@ from edge_lpr.vision.patterns import pattern_rule, region_rule
 from edge_lpr.vision.stages import Choices
 
 CERTAIN = 0.995  # a character this sure has no rival worth weighing
-CONFIDENT = 0.9  # a character this sure is never changed
+CONFIDENT = 0.95  # a character this sure is never changed
 OFF_FORMAT = 0.05  # how likely a text that fits no format is, beside one that fits
 MAX_READINGS = 24  # the likeliest readings that are weighed
 MAX_SPELLINGS = 64  # every way to spell six round characters

@@ -77,7 +77,7 @@ def test_two_readings_that_each_pass_the_check_stay_in_doubt():
     [
         (("V", {"I": 0.6, "1": 0.4}, "P1"), "VIP1"),
         (("G", {"O": 0.5, "D": 0.3, "0": 0.2}, "LD7"), "GOLD7"),
-        (("AB12", {"S": 0.92, "5": 0.08}, "4"), "AB12S4"),
+        (("AB12", {"S": 0.951, "5": 0.049}, "4"), "AB12S4"),
     ],
 )
 def test_special_and_confident_readings_survive(parts, text):
@@ -85,7 +85,7 @@ def test_special_and_confident_readings_survive(parts, text):
 
 
 def test_a_foreign_plate_keeps_its_own_confidence():
-    foreign = reading("AB12", {"S": 0.92, "5": 0.08}, "4")
+    foreign = reading("AB12", {"S": 0.951, "5": 0.049}, "4")
     assert MALAYSIA.settle(foreign) == PlateFormats().settle(foreign)
 
 
