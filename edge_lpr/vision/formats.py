@@ -11,6 +11,8 @@ from edge_lpr.vision.stages import Choices
 CERTAIN = 0.995  # a character this sure has no rival worth weighing
 CONFIDENT = 0.95  # a character this sure is never changed
 OFF_FORMAT = 0.05  # how likely a text that fits no format is, beside one that fits
+HOPELESS = 0.005  # a reading this unlikely, as of a grille or a blur, is not worth weighing
+MAX_RIVALS = 4  # for each character
 MAX_READINGS = 24  # the likeliest readings that are weighed
 MAX_SPELLINGS = 64  # every way to spell six round characters
 
@@ -41,7 +43,8 @@ class PlateFormats:
         picks = tuple([choices[0] for choices in positions])
         if not self._rules:
             return _text(picks), _confidences(picks)
-        if any(probability < CERTAIN for _, probability in picks):
+        probabilities = [probability for _, probability in picks]
+        if min(probabilities, default=1) < CERTAIN and prod(probabilities) > HOPELESS:
             picks = self._weigh(positions, picks)
         text = _text(picks)
         return self._spelling(text) or text, _confidences(picks)
@@ -95,7 +98,8 @@ def _pool_round(choices: Choices) -> Choices:
 
 
 def _worth_weighing(choices: Choices) -> Choices:
-    return [choices[0], *[choice for choice in choices[1:] if choice[1] > 1 - CERTAIN]]
+    rivals = choices[1 : 1 + MAX_RIVALS]
+    return [choices[0], *[rival for rival in rivals if rival[1] > 1 - CERTAIN]]
 
 
 def _likeliest_readings(positions: list[Choices]) -> list[Picks]:
