@@ -11,7 +11,8 @@ from edge_lpr.types import Box, Direction, EventKind, Frame, Image, Plate, Visit
 from edge_lpr.visits.vote import Vote
 
 PARKED_AFTER_S = 1.0
-SURE = 0.9
+STEADY_S = 0.45
+LIKELY, SURE = 0.8, 0.9
 _KEPT_SHOTS = 3
 
 
@@ -51,6 +52,8 @@ class Track:
         self.rest_is_saved = False
         self.companions: set[str] = set()  # the ids of tracks that shared a frame with it
         self.last_look = now
+        self.misses = 0  # frames in a row that were read without finding it
+        self._steady_since = now
         self._first_seen = self._last_seen = 0.0
         self._synced = self._live = True
         self._frame_size = (0, 0)
@@ -87,6 +90,14 @@ class Track:
     def is_sure(self) -> bool:
         return self.vote.frames_as_sure_as(SURE) >= 3
 
+    @property
+    def is_credible(self) -> bool:
+        """Every frame is a new chance to take a badge or a grille for a plate, but such
+        readings are doubtful, and they flicker.
+        """
+        is_steady = self.last_read - self._steady_since >= STEADY_S
+        return is_steady or self.vote.confidence >= LIKELY
+
     def expected_centre(self, now: float) -> tuple[float, float]:
         (x, y), unread = self.box.centre, now - self.last_read
         return x + self._velocity[0] * unread, y + self._velocity[1] * unread
@@ -94,6 +105,9 @@ class Track:
     def add(self, frame: Frame, plate: Plate) -> None:
         if not self.vote.frames:
             self._first_seen, self._synced = frame.wall_time, frame.clock_synced
+        if self.misses > 1:
+            self._steady_since = frame.time
+        self.misses = 0
         self.vote.add(plate)
         self._move_to(plate.box, frame.time)
         self.last_image = frame.image

@@ -8,7 +8,7 @@ from edge_lpr.types import Box, EventKind, Frame, Plate, Sighting, Visit
 from edge_lpr.visits import looks
 from edge_lpr.visits.matching import could_be_misread, is_part, match
 from edge_lpr.visits.opening import Opening
-from edge_lpr.visits.track import Change, Track, is_same_place
+from edge_lpr.visits.track import LIKELY, Change, Track, is_same_place
 
 NEW_S = 1.5  # a new plate is read at every frame for this long, however still the scene
 CANDIDATE_S = 3.0  # an unconfirmed plate is dropped when it has not been read for this long
@@ -19,7 +19,7 @@ LONGEST_UNREAD_S = 120.0  # for a car that was moving: what looks like it may be
 MAX_TRACKS = 64
 _LOOK_EVERY_S = 0.5
 # A fast car may be read in fewer frames than `min_frames`: how sure they must then be.
-_BRIEF_CONFIDENCE = {1: 0.97, 2: 0.8}
+_BRIEF_CONFIDENCE = {1: 0.97, 2: LIKELY}
 
 
 class Tracker:
@@ -50,6 +50,8 @@ class Tracker:
             if all(plate.text != paired.text for _, paired in pairs):
                 pairs.append((self._start(frame, plate), plate))
         self._in_view = [track for track, _ in pairs]
+        for track in self._tracks:
+            track.misses += track not in self._in_view
         for track, plate in pairs:
             track.add(frame, plate)
             if track.announced is None:
@@ -112,7 +114,7 @@ class Tracker:
 
     def _review(self, track: Track) -> None:
         if track.announced is None:
-            if track.vote.agreeing_frames >= self._settings.min_frames:
+            if track.vote.agreeing_frames >= self._settings.min_frames and track.is_credible:
                 self._confirm(track)
         elif track.announced != track.vote.text:
             self._emit(track, "updated")

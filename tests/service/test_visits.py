@@ -107,6 +107,12 @@ def test_a_glimpse_counts_only_if_it_is_sure(frames, confidence, visits):
     assert len(watch.visits) == visits
 
 
+def test_doubtful_lettering_that_flickers_makes_no_visit_but_a_steady_dirty_plate_does():
+    watch = Watch({1: ("SALE", 0.7), 200: ("WXY1234", 0.6)})
+    watch.play(*[hold(0.3, Car(1)) + hold(0.4)] * 20, hold(0.6, Car(200)))
+    assert [visit.text for visit in watch.finish()] == ["WXY1234"]
+
+
 @pytest.mark.parametrize(("cover", "seconds"), [(PERSON, 300), (LORRY, 15)])
 def test_a_parked_car_stays_one_visit_while_it_is_hidden(cover, seconds):
     watch = Watch().play(arrival(), hold(3, NEAR), hold(seconds, NEAR, cover=cover), hold(3, NEAR))
