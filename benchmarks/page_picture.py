@@ -23,7 +23,7 @@ from tests.web.browser import chromium, sign_in
 from tests.web.unit import PASSWORD, free_port
 
 PICTURE = Path(__file__).parent.parent / "docs/images/page.png"
-SCREENS = (1100, 790), (375, 790)
+SCREENS = (1100, 850), (375, 850)
 GAP = 24
 
 
@@ -47,6 +47,7 @@ def screenshots(data_dir: str) -> list[PIL.Image.Image]:
             sign_in(page, PASSWORD)
             page.locator(".visit img").first.wait_for()
             status.show(frame, plates, None)
+            page.mouse.move(0, 0)
             page.wait_for_timeout(1500)
             pictures.append(PIL.Image.open(io.BytesIO(page.screenshot())))
     return pictures

@@ -7,18 +7,24 @@ from pathlib import Path
 TARGET = 0.99
 
 
-def texts_by_picture(path: str) -> dict[str, list[str]]:
+def texts_by_picture(path: str) -> dict[str, dict[str, float]]:
+    """Each text with its confidence."""
     lines = map(json.loads, Path(path).read_text().splitlines())
-    return {line["source"]: sorted(plate["text"] for plate in line["plates"]) for line in lines}
+    return {
+        line["source"]: {plate["text"]: plate["confidence"] for plate in line["plates"]}
+        for line in lines
+    }
 
 
 def main(label: str, reference_path: str, other_path: str) -> None:
     reference, other = texts_by_picture(reference_path), texts_by_picture(other_path)
     if not any(reference.values()):
         sys.exit(f"{label}: no plate was read, so there is nothing to compare")
-    differing = [source for source, texts in reference.items() if other.get(source) != texts]
+    differing = [
+        source for source, texts in reference.items() if other[source].keys() != texts.keys()
+    ]
     for source in differing:
-        print(f"  {source}: {reference[source]} became {other.get(source)}")
+        print(f"  {source}: {reference[source]} became {other[source]}")
     same = len(reference) - len(differing)
     print(
         f"{label}: the same texts on {same} of {len(reference)} pictures "

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Loads every model under tflite-runtime 2.14 with numpy 1, reads every picture in
-# $EDGE_LPR_DATA/dev, and compares the texts with those of the edge-lpr on PATH.
+# $EDGE_LPR_DATA/dev, and compares the texts with LiteRT's, with all else the same.
 # Usage: tflite_runtime.sh [ENGINE...]. Needs uv and Python 3.11.
 # shellcheck source=benchmarks/platform/common.sh
 source "$(dirname "$0")/common.sh"
@@ -9,10 +9,15 @@ VENV=$RIGS/tflite-runtime
 (($#)) || set -- neural classic
 
 [[ -d $VENV ]] || uv venv --quiet --python 3.11 "$VENV"
-uv pip install --quiet --python "$VENV" --constraints \
-    "$CHECKOUT/firmware_config/constraints/bookworm.txt" \
-    tflite-runtime==2.14.0 'numpy<2' av msgspec opencv-python-headless pillow rich typer
+install() {
+    uv pip install --quiet --compile-bytecode --python "$VENV" \
+        --constraints "$CHECKOUT/firmware_config/constraints/bookworm.txt" "$@"
+}
+install tflite-runtime==2.14.0 'numpy<2' av msgspec opencv-python-headless pillow rich typer
+install --no-deps --target "$RIGS/litert" ai-edge-litert
 
+# edge-lpr takes LiteRT if it can import it, and tflite-runtime if not.
+litert() { PYTHONPATH=$CHECKOUT:$RIGS/litert "$VENV/bin/python" -m edge_lpr "$@"; }
 former() { PYTHONPATH=$CHECKOUT "$VENV/bin/python" -m edge_lpr "$@"; }
 
 read_dev() {
@@ -22,10 +27,11 @@ read_dev() {
     "${read[@]}" "$DEV"/{eu,us,br,no-plates}
 }
 
+PYTHONPATH=$RIGS/litert "$VENV/bin/python" -c 'import ai_edge_litert.interpreter'
 former doctor --only models
 status=0
 for engine; do
-    read_dev edge-lpr "$engine" >"$RIGS/litert.jsonl"
+    read_dev litert "$engine" >"$RIGS/litert.jsonl"
     read_dev former "$engine" >"$RIGS/tflite-runtime.jsonl"
     python3 "$HERE/same_texts.py" "$engine under tflite-runtime 2.14" \
         "$RIGS/litert.jsonl" "$RIGS/tflite-runtime.jsonl" || status=1

@@ -72,8 +72,9 @@ def make_unit(folder):
             seen = NOON + 3600 * hour
             visit = Visit(ids[text], text, 0.97, seen, seen + 2, plate.box, (1280, 720))
             snapshot = Snapshot(encode_jpeg(image), plate.box) if hour < 3 else None
-            log.save(visit, snapshot, new=True, ended=True)
-        log.note(ids["WXY1234"], {"watch": MARKUP})
+            log.save(
+                visit, snapshot, new=True, ended=True, notes=None if hour else {"watch": MARKUP}
+            )
     with editing_lists(config.data_dir, time.time()) as lists:
         lists.apply(ListName.allow, [Change("WXY1234", MARKUP)])
     return Unit(config, Status(), ids)

@@ -51,6 +51,8 @@ const cards = (visits, otherwise) => (visits.length ? visits.map(card) : [hint(o
 function card(visit) {
   const pill = (text, kind = "") => element("span", { className: `pill ${kind}` }, text);
   const kindOf = (entry) => (entry.status !== "valid" ? "" : { allow: "good", watch: "warn" }[entry.list]);
+  const time = element("span", { className: "hint" }, when(visit.first_seen));
+  if (!visit.clock_synced) time.append(element("abbr", { title: "The clock was not synced" }, " (?)"));
   const facts = element(
     "span",
     { className: "facts" },
@@ -61,7 +63,7 @@ function card(visit) {
       ...visit.lists.map((entry) => pill(listName(entry), kindOf(entry))),
       visit.original_text && pill("corrected"),
     ),
-    element("span", { className: "hint" }, when(visit.first_seen), !visit.clock_synced && " (clock not synced)"),
+    time,
     ...visit.lists.map(({ note }) => note && element("span", { className: "note" }, note)),
   );
   const made = element("button", { className: "visit", onclick: () => open(visit) }, thumbnail(visit), facts);
