@@ -56,8 +56,10 @@ class Attempt:
         return Box(x - across, y - down, width + 2 * across, height + 2 * down)
 
 
-def attempt_layout(frame: Image, layout: Layout, classifier: CharacterClassifier) -> Attempt:
-    rows = cut_rows(frame, layout)
+def attempt_layout(
+    frame: Image, layout: Layout, classifier: CharacterClassifier, slant: float | None = None
+) -> Attempt:
+    rows = cut_rows(frame, layout, slant)
     chances = classifier(np.concatenate([row.glyphs for row in rows]))
     shares = (chances[: len(rows[0].pieces)], chances[len(rows[0].pieces) :])
     read = [(row, choose(row, share)) for row, share in zip(rows, shares, strict=False)]

@@ -71,7 +71,7 @@ def _trimmed(strip: Strip, sequence: list[Character]) -> list[Character]:
         piece = each.piece
         own_ground, own_ink = _levels(strip, piece)
         unlike = max(abs(own_ink - ink), abs(own_ground - ground)) / max(ink - ground, 1)
-        is_apart = _is_apart(strip, piece, inner.piece)
+        is_apart = _is_apart(strip, each, inner.piece)
         if piece.width < 0.6 * width:  # a 1, or the edge of the plate
             is_like = each.fit > 0.8 and unlike < 0.4 and piece.height <= height + 2
             return each.known > KNOWN and is_like and piece.width > 1 and not is_apart
@@ -88,11 +88,14 @@ def _trimmed(strip: Strip, sequence: list[Character]) -> list[Character]:
     return [each for each in group if each.known > 0.1 or each.piece.height > 0.8 * height]
 
 
-def _is_apart(strip: Strip, first: Piece, second: Piece) -> bool:
-    """Whether a wide gap lies between two pieces, with other ground in it than the plate's."""
+def _is_apart(strip: Strip, end: Character, second: Piece) -> bool:
+    """Whether a piece lies beyond a wide gap, and is untidy or has the plate's edge before it."""
+    first = end.piece
     left, right = min(first.right, second.right) + 2, max(first.left, second.left) - 2
     if right - left < 0.3 * TEXT_HEIGHT:
         return False
+    if end.fit < 0.8:
+        return True
     ground, ink = _levels(strip, second)
     brightest = strip.grey[TEXT_ROWS, left:right].mean(axis=0).max()
     return bool(brightest - ground > APART * (ink - ground))

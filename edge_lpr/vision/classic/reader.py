@@ -16,8 +16,10 @@ MIN_WEIGHT, MIN_WEIGHT_IF_STRONG, STRONG = 3.0, 1.5, 0.7
 PROMISING, CLEAR = 1.5, 3.0  # merits that earn a second look, and that settle the polarity
 COMPLETE = 7  # so many sure characters need no second look
 # Nearer the frame's edge than this, in text heights, another character or row may lie outside.
-EDGE_ROOM = (0.6, 0.3)
+SIDE_ROOM, ROOM_ABOVE, ROOM_FOR_A_ROW = 0.6, 0.3, 1.3
+HALF_PLATE = 5  # a lone row of up to so many characters may be one of two
 NOTHING_MISSED: Choices = (("", 0.25),)  # its chance, where ink is left uncut or unseen
+LEANING, LEVEL = 0.2, 0.1
 RIVALS = 3
 
 
@@ -36,7 +38,7 @@ class ComponentReader:
             pictures.trace_reading(trace, frame, candidate, attempt, self._classifier.alphabet)
         if attempt is None:
             return None
-        room = attempt.box(*EDGE_ROOM)
+        room = _room(attempt)
         if candidate.box != whole and room.intersection(whole) != room:
             if trace:
                 pictures.trace_place(trace, "Not reported: too near the frame's edge", frame, room)
@@ -47,17 +49,32 @@ class ComponentReader:
         return Reading(characters, attempt.box().intersection(whole))
 
     def best_attempt(self, frame: Image, candidate: Candidate) -> Attempt | None:
-        """A box may hold only part of a plate, so a promising reading gets a second look."""
         first = max(self._attempts(frame, candidate), key=_merit, default=None)
         if first is None or not first.rows:
             return None
-        if first.merit < PROMISING or _is_complete(first):
+        if first.merit < PROMISING:
+            return first
+        return self._tried_upright(frame, self._looked_at_again(frame, first))
+
+    def _looked_at_again(self, frame: Image, first: Attempt) -> Attempt:
+        """A candidate may hold only part of a plate, and its threshold may have joined letters."""
+        if _is_complete(first):
             return first
         layout = survey_box(frame, first.box()).layout(first.layout.light_text, SECOND_LEVEL)
         if layout is None:
             return first
         second = attempt_layout(frame, layout, self._classifier)
         return second if second.merit > first.merit - 0.5 * first.is_open_ended else first
+
+    def _tried_upright(self, frame: Image, attempt: Attempt) -> Attempt:
+        """A level plate that seems to lean may only be full of W, V, A and 7."""
+        if (
+            abs(attempt.rows[0][0].strip.slant) < LEANING
+            or abs(attempt.layout.rows[0].tilt) > LEVEL
+        ):
+            return attempt
+        upright = attempt_layout(frame, attempt.layout, self._classifier, slant=0)
+        return max(attempt, upright, key=_merit)
 
     def _attempts(self, frame: Image, candidate: Candidate) -> Iterator[Attempt]:
         needed = MIN_WEIGHT_IF_STRONG if candidate.score >= STRONG else MIN_WEIGHT
@@ -73,6 +90,12 @@ class ComponentReader:
         chances = character.chances[:-1]
         likeliest = np.argsort(-chances)[:RIVALS].tolist()
         return [(self._classifier.alphabet[index], float(chances[index])) for index in likeliest]
+
+
+def _room(attempt: Attempt) -> Box:
+    """What must be inside the frame for the plate to count as whole."""
+    may_be_half = len(attempt.rows) == 1 and len(attempt.characters) <= HALF_PLATE
+    return attempt.box(SIDE_ROOM, ROOM_FOR_A_ROW if may_be_half else ROOM_ABOVE)
 
 
 def _merit(attempt: Attempt) -> float:

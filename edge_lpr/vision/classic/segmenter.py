@@ -38,7 +38,12 @@ def survey_box(frame: Image, box: Box) -> Survey:
     return Survey(frame, box, *SURVEY_MARGINS)
 
 
-def cut_rows(frame: Image, layout: Layout) -> list[CutRow]:
-    strips = [straighten(frame, row, layout.light_text, REACH) for row in layout.rows]
+def cut_rows(frame: Image, layout: Layout, slant: float | None = None) -> list[CutRow]:
+    fullest = max(layout.rows, key=lambda row: row.weight)  # it shows the slant best
+    guide = straighten(frame, fullest, layout.light_text, REACH, slant)
+    strips = [
+        guide if row is fullest else straighten(frame, row, layout.light_text, REACH, guide.slant)
+        for row in layout.rows
+    ]
     cuts = [(strip, cut_pieces(strip)) for strip in strips]
     return [CutRow(strip, pieces, scale_glyphs(strip.ink, pieces)) for strip, pieces in cuts]

@@ -16,6 +16,10 @@ TEXT_ROWS = slice(MARGIN, MARGIN + TEXT_HEIGHT)
 MIN_CONTRAST = 8  # grey levels
 
 _SLANTS = np.linspace(-0.48, 0.48, 13, dtype=np.float32)
+_BANDS, _REACH = 6, 6  # a shear moves each band of rows by up to so many whole pixels
+_BAND_NUMBERS = np.arange(_BANDS)[:, None, None]
+_BAND_HEIGHTS = ((_BAND_NUMBERS + 0.5) / _BANDS - 0.5) * TEXT_HEIGHT
+_SHIFTS = np.rint(_BAND_HEIGHTS * _SLANTS[:, None]).astype(int) + _REACH
 _ELEMENT = np.ones((15, 15), np.uint8)  # wider than any stroke
 _NEIGHBOURHOOD = np.ones((1, 13), np.uint8)
 
@@ -24,7 +28,7 @@ _NEIGHBOURHOOD = np.ones((1, 13), np.uint8)
 class Strip:
     grey: Image  # deskewed, with light text
     ink: Image  # 0 on the plate's ground and 255 on the strongest ink nearby
-    core: tuple[int, int]  # the columns in which the row was seen
+    slant: float  # that was taken out
     to_frame: np.ndarray  # a homography
 
     def corners(self, left: float, right: float) -> np.ndarray:
@@ -34,7 +38,9 @@ class Strip:
         return cv2.perspectiveTransform(points - 0.5, self.to_frame)[0] + 0.5
 
 
-def straighten(frame: Image, row: Row, light_text: bool, reach: float) -> Strip:
+def straighten(
+    frame: Image, row: Row, light_text: bool, reach: float, slant: float | None = None
+) -> Strip:
     """The row, and `reach` heights beyond each end, where characters may have been missed."""
     left, right = row.left - reach * row.height, row.right + reach * row.height
     scale = TEXT_HEIGHT / row.height
@@ -46,10 +52,11 @@ def straighten(frame: Image, row: Row, light_text: bool, reach: float) -> Strip:
     if not light_text:
         source = cv2.bitwise_not(source)
     core = round(reach * TEXT_HEIGHT), width - round(reach * TEXT_HEIGHT)
-    slant = _slant(_warp(source, to_source @ to_frame, width)[TEXT_ROWS, core[0] : core[1]])
+    if slant is None:
+        slant = _slant(_warp(source, to_source @ to_frame, width)[TEXT_ROWS, core[0] : core[1]])
     to_frame = to_frame @ np.array([[1, slant, -slant * STRIP_HEIGHT / 2], [0, 1, 0], [0, 0, 1]])
     grey = _warp(source, to_source @ to_frame, width)
-    return Strip(grey, _isolate(grey, core), core, to_frame)
+    return Strip(grey, _isolate(grey, core), slant, to_frame)
 
 
 def _outline(row: Row, left: float, right: float) -> np.ndarray:
@@ -80,17 +87,18 @@ def _warp(source: Image, to_source: np.ndarray, width: int) -> Image:
 
 
 def _slant(text: Image) -> float:
-    """The shear that gives the sharpest column projection."""
-    bands = 6
-    profiles = cv2.resize(text, (text.shape[1], bands), interpolation=cv2.INTER_AREA)
-    steps = cv2.Sobel(profiles, cv2.CV_32F, 1, 0, ksize=1)
-    padded = cv2.copyMakeBorder(steps, 0, 0, 6, 6, cv2.BORDER_CONSTANT)
-    heights = (np.arange(bands) + 0.5) * TEXT_HEIGHT / bands - TEXT_HEIGHT / 2
-    shifts = np.rint(_SLANTS[:, None] * heights).astype(int) + 6
-    windows = np.ndarray((bands, 13, text.shape[1]), "f", padded, 0, (padded.strides[0], 4, 4))
-    sums = windows[np.arange(bands), shifts].sum(axis=1)
-    sharpness = np.einsum("ij,ij->i", sums, sums) * (1 - 0.2 * np.abs(_SLANTS))
-    return float(_SLANTS[sharpness.argmax()])
+    """The shear that gives the sharpest column projection and the widest gaps in it.
+
+    Sharpness alone would stand the strokes of W, V and 7 upright.
+    """
+    width = text.shape[1]
+    bands = cv2.resize(text, (width, _BANDS), interpolation=cv2.INTER_AREA)
+    padded = cv2.copyMakeBorder(bands, 0, 0, _REACH, _REACH + 1, cv2.BORDER_REPLICATE)
+    sheared = padded.take(_SHIFTS + np.arange(width) + padded.shape[1] * _BAND_NUMBERS)
+    steps = np.diff(sheared.sum(axis=0, dtype=np.float32))
+    covered = sheared.max(axis=0).sum(axis=1, dtype=np.float32) - width * float(bands.min()) + 1
+    sharpness = np.einsum("ij,ij->i", steps, steps) / covered**5
+    return float(_SLANTS[(sharpness * (1 - 0.5 * np.abs(_SLANTS))).argmax()])
 
 
 def _isolate(grey: Image, core: tuple[int, int]) -> Image:
