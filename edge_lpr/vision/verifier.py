@@ -8,7 +8,7 @@ from edge_lpr.vision.pixels import cut, resize_grey
 from edge_lpr.vision.tflite import ModelFolder
 
 KIND = "verifier"
-MARGIN_X, MARGIN_Y = 0.15, 0.35  # as shares of the box: the filters need room to see its border
+MARGIN_X, MARGIN_Y = 0.25, 0.6  # shares of the box: a plate is told by its surroundings too
 MID_GREY = 128
 CONTRAST = 56  # the standard deviation that a crop is brought to
 LEAST_CONTRAST = 4  # below this a crop is mostly noise, and is not stretched in full

@@ -7,6 +7,7 @@ from typer import Argument, Option, echo
 
 from edge_lpr.cli.rows import RowFormat, RowPrinter, terminal_text
 from edge_lpr.errors import SettingError
+from model_build.cli.neural import Folders
 
 
 def study_hmax(
@@ -47,6 +48,27 @@ def study_hmax(
         raise SettingError(f"{out}: cannot write the results: {error.strerror}") from None
     rows = study_report.table(results, plan)
     RowPrinter(RowFormat.table, list(rows[0])).print(rows)
+
+
+def train_verifier(
+    folders: Folders,
+    out: Annotated[Path, Option(metavar="DIR", help="For verifier.tflite.")] = Path("runs"),
+    models: Annotated[
+        Path | None, Option(metavar="DIR", help="The models whose mistakes it learns from.")
+    ] = None,
+    seed: Annotated[int, Option(min=0)] = 0,
+) -> None:
+    """The DPHMAX model that tells plates from what the engines mistake for them."""
+    from edge_lpr import PlateReader
+    from model_build.dataset import load_examples, split
+    from model_build.hmax import verifier
+
+    engines = {name: PlateReader(engine=name, models=models).pipeline for name in verifier.ENGINES}
+    training, validation = split(load_examples(folders))
+    path = verifier.train_verifier(verifier.collect(training, engines, seed), out, seed)
+    echo(f"Wrote {path}", err=True)
+    if rows := verifier.score_origins(out, verifier.collect(validation, engines, seed)):
+        RowPrinter(RowFormat.table, list(rows[0])).print(rows)
 
 
 def _numbers(option: str, text: str, least: int) -> list[int]:

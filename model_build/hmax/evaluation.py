@@ -1,13 +1,17 @@
-"""Scores a classifier file on class folders, through the device's own code."""
+"""Scores a model file, through the device's own code."""
 
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from edge_lpr.types import Image
 from edge_lpr.vision.hmax import Hmax
 from model_build.dataset import DatasetError
 from model_build.hmax.folders import load_classes
 from model_build.hmax.front_end import by_shape
+from model_build.hmax.training import Dictionary
 
 
 def score_classes(model: Path, folders: Sequence[Path]) -> list[dict[str, object]]:
@@ -28,6 +32,16 @@ def score_classes(model: Path, folders: Sequence[Path]) -> list[dict[str, object
         rows.append(_row(name, given.total(), given[name], others))
     right = sum(given[name] for name, given in answers.items())
     return [*rows, _row("(all)", len(classes.images), right, "")]
+
+
+def feature_correlations(
+    extractor: Hmax, dictionary: Dictionary, images: Sequence[Image]
+) -> np.ndarray:
+    """Pearson's r of int8 with float, for each feature: pooled, it would hide a dead one."""
+    exact = dictionary.features(dictionary.front_end.c1_of_all(images))
+    found = np.array([extractor.features(image) for image in images])
+    pairs = zip(exact.T, found.T, strict=True)
+    return np.nan_to_num([np.corrcoef(one, other)[0, 1] for one, other in pairs])
 
 
 def _row(name: str, pictures: int, right: int, others: str) -> dict[str, object]:

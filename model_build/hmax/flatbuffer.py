@@ -53,6 +53,10 @@ class Graph:
         number = self._tensor(shape, schema.TensorType.INT8, [levels.scale], levels.zero)
         return Tensor(number, tuple(shape), levels)
 
+    def fixed(self, values: np.ndarray, levels: Levels) -> Tensor:
+        whole = (np.rint(values / levels.scale) + levels.zero).clip(-128, 127).astype(np.int8)
+        return Tensor(self._constant(whole, [levels.scale], levels.zero), values.shape, levels)
+
     def convolve(
         self,
         source: Tensor,
@@ -91,7 +95,7 @@ class Graph:
     def exponential(self, source: Tensor) -> Tensor:
         """Of values up to 0, where ELU is a table of exp(x) - 1."""
         less_one = self._apply(Op.ELU, 1, [source.number], source.shape, Levels.down_to(-1))
-        inputs = [less_one.number, self._constant(np.array([127], np.int8), [1 / 127])]
+        inputs = [less_one.number, self.fixed(np.ones(1), Levels.within(1)).number]
         return self._apply(Op.ADD, 2, inputs, source.shape, Levels.up_to(1), schema.AddOptionsT())
 
     def depth_to_space(self, source: Tensor, block: int) -> Tensor:
@@ -153,10 +157,10 @@ class Graph:
         self._operators.append(schema.OperatorT(index, inputs, [result.number], kind, options))
         return result
 
-    def _constant(self, values: np.ndarray, scales: Any) -> int:
+    def _constant(self, values: np.ndarray, scales: Any, zero: int = 0) -> int:
         kind = schema.TensorType.INT8 if values.dtype == np.int8 else schema.TensorType.INT32
         self._buffers.append(_AlignedBuffer(values.tobytes()))
-        return self._tensor(values.shape, kind, scales, 0, len(self._buffers) - 1)
+        return self._tensor(values.shape, kind, scales, zero, len(self._buffers) - 1)
 
     def _tensor(
         self, shape: Sequence[int], kind: int, scales: Any, zero: int, buffer: int = 0

@@ -103,6 +103,7 @@ class FrontEnd:
     band_count: int = len(PAPER_BANDS)
     equalise: bool = True  # even out local contrast first
     zero_grey: int = 0  # the grey level that has no energy
+    places: bool = False  # for pictures of one shape: C1 gains planes that say where each cell is
 
     @property
     def bands(self) -> tuple[Band, ...]:
@@ -127,11 +128,20 @@ class FrontEnd:
 
     def c1(self, image: Image) -> Maps:
         image = equalised(image) if self.equalise else image
-        return [_pool(self.s1(image, band).max(axis=0), band.stride) for band in self.bands]
+        maps = [_pool(self.s1(image, band).max(axis=0), band.stride) for band in self.bands]
+        if self.places:
+            return [np.vstack([each, place_planes(*each.shape[1:])]) for each in maps]
+        return maps
 
     def c1_of_all(self, images: Sequence[Image]) -> list[Maps]:
         maps = {index: self.c1(images[index]) for index in by_shape(images)}
         return [maps[index] for index in range(len(images))]
+
+
+def place_planes(rows: int, columns: int) -> np.ndarray:
+    """Row and column, from 0 to 1. A patch that spans them matches best near where it was cut."""
+    down, across = (np.linspace(0, 1, side, dtype=np.float32) for side in (rows, columns))
+    return np.stack(np.meshgrid(down, across, indexing="ij"))
 
 
 def by_shape(images: Sequence[Image]) -> list[int]:

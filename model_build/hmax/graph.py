@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_lpr.errors import ImageError, SettingError
 from model_build.hmax.flatbuffer import Graph, Levels, Tensor
-from model_build.hmax.front_end import BLOCK, ENERGY_FLOOR, Band, FrontEnd
+from model_build.hmax.front_end import BLOCK, ENERGY_FLOOR, Band, FrontEnd, place_planes
 from model_build.hmax.patches import Patch, planes
 from model_build.hmax.training import Dictionary, Linear
 
@@ -30,10 +30,13 @@ def build_graph(dictionary: Dictionary, linear: Linear | None, shape: tuple[int,
     for index, patch in enumerate(dictionary.patches):
         groups[patch.band][patch.size].append(index)
     # S1 is a cosine, and a picture with no negative values can match only half of a filter.
-    ceiling = 1.0 if front_end.zero_grey else 0.5**0.5
+    ceiling = 1.0 if front_end.zero_grey or front_end.places else 0.5**0.5
     exponents, order = [], []
     for band, sizes in groups.items():
         c1 = _c1(graph, picture, front_end, front_end.bands[band], ceiling)
+        if front_end.places:
+            places = place_planes(*c1.shape[1:3]).transpose(1, 2, 0)[None]
+            c1 = graph.join([c1, graph.fixed(2 * places / ceiling - OFFSET, c1.levels)])
         terms = _with_squares(graph, c1)
         for size, members in sizes.items():
             if min(c1.shape[1:3]) < size:

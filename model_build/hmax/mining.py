@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from math import ceil
 from random import Random
 
 import cv2
@@ -11,18 +12,21 @@ from edge_lpr.images import load_image
 from edge_lpr.types import Box, Image
 from edge_lpr.vision.pipeline import Pipeline
 from edge_lpr.vision.pixels import resize_grey
+from edge_lpr.vision.stages import Candidate, Reading
 from edge_lpr.vision.verifier import plate_view
 from model_build.dataset import Example
 from model_build.neural import degrade
 from model_build.render.lettering import random_lettering, random_sign
 from model_build.render.plates import stamp
 
-WIDTH, HEIGHT = 112, 56
+WIDTH, HEIGHT = 96, 48
 LABELLED, RENDERED = "labelled", "rendered"
 ON_PLATE = 0.45  # intersection over union; a box with less, but some, is not used
 OFF_PLATE = 0.05
 LEAST_CHARACTERS = 3
 MOST_CANDIDATES = 4  # of a scene with plates; every candidate of one without is read
+EXTRA_VIEWS = 3
+LETTERED_SHARE = 0.3
 LEAST_BOX = (20, 7)
 
 
@@ -40,24 +44,44 @@ def mine(example: Example, engines: Mapping[str, Pipeline], rng: Random) -> Iter
     scene = load_image(example.path, grey=True)
     for box in plates:
         yield from _sample(scene, _jittered(box, rng), True, LABELLED)
-    for name, engine in engines.items():
-        for box in _read_boxes(engine, scene, MOST_CANDIDATES if plates else None):
-            if any(_agreement(box, plate) >= ON_PLATE for plate in plates):
-                yield from _sample(scene, box, True, name)
-            elif all(box.overlap(plate) <= OFF_PLATE for plate in plates):
-                yield from _sample(scene, box, False, name)
-    if rng.random() < 0.5:
+    # Scenes with no plate are few, and each view of one draws other mistakes.
+    for view in [scene] if plates else [scene, *(_zoomed(scene, rng) for _ in range(EXTRA_VIEWS))]:
+        yield from _finds(view, plates, engines)
+    if rng.random() < LETTERED_SHARE:
         lettered, box = _add_lettering(scene, rng)
         if all(box.overlap(plate) == 0 for plate in plates):
             yield from _sample(lettered, _jittered(box, rng), False, RENDERED)
 
 
-def _read_boxes(engine: Pipeline, scene: Image, most: int | None) -> Iterator[Box]:
-    """Where the engine reads some characters, however unsurely."""
-    for candidate in islice(engine.locator.locate(scene), most):
-        reading = engine.reader.read(scene, candidate)
-        if reading and len(reading.characters) >= LEAST_CHARACTERS:
-            yield reading.box
+def _finds(scene: Image, plates: list[Box], engines: Mapping[str, Pipeline]) -> Iterator[Sample]:
+    """Where the engines read some characters, however unsurely."""
+    finds = [
+        (name, reading.box, _is_sure(candidate, reading))
+        for name, engine in engines.items()
+        for candidate in islice(engine.locator.locate(scene), MOST_CANDIDATES if plates else None)
+        if (reading := engine.reader.read(scene, candidate))
+        and len(reading.characters) >= LEAST_CHARACTERS
+    ]
+    # Where one plate is labelled, others often are not.
+    unlabelled = [box for _, box, is_sure in finds if is_sure and plates]
+    for name, box, _ in finds:
+        if any(_agreement(box, plate) >= ON_PLATE for plate in plates):
+            yield from _sample(scene, box, True, name)
+        elif all(box.overlap(plate) <= OFF_PLATE for plate in plates + unlabelled):
+            yield from _sample(scene, box, False, name)
+
+
+def _is_sure(candidate: Candidate, reading: Reading) -> bool:
+    weakest = min(choices[0][1] for choices in reading.characters)
+    return candidate.score > 0.6 and len(reading.characters) >= 5 and weakest > 0.6
+
+
+def _zoomed(scene: Image, rng: Random) -> Image:
+    rows, columns = scene.shape
+    x, y = rng.randint(0, columns // 4), rng.randint(0, rows // 4)
+    part = scene[y : y + rows - rows // 4, x : x + columns - columns // 4]
+    width, height = (ceil(side * rng.uniform(0.6, 1.2)) for side in (columns, rows))
+    return degrade.expose(rng, resize_grey(part, width, height), darkest=0.4)
 
 
 def _sample(scene: Image, box: Box, is_plate: bool, origin: str) -> Iterator[Sample]:

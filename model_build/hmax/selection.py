@@ -62,7 +62,7 @@ def draw_candidates(
 
 
 def most_varied(patches: Sequence[Patch], count: int) -> list[Patch]:
-    variances = np.var([patch.values for patch in patches], axis=(1, 2, 3))
+    variances = np.var([patch.values for patch in patches], axis=(2, 3)).mean(axis=1)
     return [patches[index] for index in np.argsort(-variances, kind="stable")[:count]]
 
 

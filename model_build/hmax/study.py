@@ -78,7 +78,7 @@ def load_tasks(paths: Sequence[Path], background: Path | None, plan: Plan) -> di
 
 
 def run_task(task: str, classes: Classes, plan: Plan) -> Iterator[Result]:
-    """Every method sees the same splits."""
+    """Every method sees the same splits. A change taken alone is tried at the middle size."""
     experiment = Experiment(classes)
     splits = {
         size: [random_split(classes.labels, size, (plan.seed, size, n)) for n in range(plan.splits)]
@@ -87,9 +87,10 @@ def run_task(task: str, classes: Classes, plan: Plan) -> Iterator[Result]:
     for size, each in splits.items():
         accuracies = [experiment.sift(Recipe(patch_count=plan.patches), split) for split in each]
         yield Result(task, SIFT, size, plan.patches, accuracies)
-    for method, recipe in methods(plan.patches).items():
-        yield from _run_method(task, method, recipe, experiment, splits)
     middle = {plan.middle_size: splits[plan.middle_size]}
+    for method, recipe in methods(plan.patches).items():
+        wanted = splits if method in (HMAX, DPHMAX, PYRAMID) else middle
+        yield from _run_method(task, method, recipe, experiment, wanted)
     for count in sorted(set(plan.patch_counts) - {plan.patches}):
         for method in HMAX, DPHMAX:
             yield from _run_method(task, method, methods(count)[method], experiment, middle)
