@@ -9,7 +9,7 @@ _PATCH = (48, 32)
 _ALIKE = 0.6  # correlation that survives a person standing in front of the plate
 _SAME_CAR = 0.7
 _SCALES = (0.75, 0.82, 0.9, 1.0, 1.1, 1.2, 1.33)
-_PLATE_PIXELS = 40  # enough for the characters to count in a match
+_PLATE_PIXELS = 56  # enough for the characters to count in a match
 
 
 def car_is_still_there(now: Image, last_read: Image, plate: Box) -> bool:
@@ -30,7 +30,7 @@ def place_is_empty(now: Image, last_read: Image, before: Image, plate: Box) -> b
 
 def find_earlier(now: Image, plate: Box, earlier: Image) -> Box | None:
     """Where this plate was in an earlier frame, if it was there or close by."""
-    nearby = _grown(plate, 2.0).intersection(Box(0, 0, *earlier.shape[::-1]))
+    nearby = _grown(plate, 1.0).intersection(Box(0, 0, *earlier.shape[::-1]))
     pattern = cut(now, plate, 0.1, 0.3)
     if not (nearby.area and pattern.size):
         return None
