@@ -14,6 +14,7 @@ from edge_lpr.types import Box, Frame, Image, Sighting, Visit
 from edge_lpr.visits.track import direction_between
 
 OPENED = "opened"
+TOO_FEW_FRAMES = "too few sure frames so far"
 MAX_FRAME_AGE_S = 2.0  # by then, the car in the picture may not be the car at the gate
 MIN_IN_VIEW_S = 0.15  # frames closer together than this are nearly one picture
 RIVAL_MARGIN = 3  # sure frames for the text, for each sure frame that read another
@@ -146,7 +147,7 @@ class Gate:
             or case.clear_frames < CLEAR_FRAMES
             or visit.last_seen - visit.first_seen < MIN_IN_VIEW_S
         ):
-            return "too few sure frames so far"
+            return TOO_FEW_FRAMES
         return "frames disagree on the text" if agreeing < RIVAL_MARGIN * against else None
 
     def _wrong_way(self, visit: Visit) -> str | None:

@@ -12,7 +12,7 @@ from typing import Self
 from edge_lpr.config import Config
 from edge_lpr.errors import SettingError
 from edge_lpr.outputs.dispatch import Dispatch
-from edge_lpr.outputs.gate import OPENED, Gate
+from edge_lpr.outputs.gate import OPENED, TOO_FEW_FRAMES, Gate
 from edge_lpr.outputs.messages import compose
 from edge_lpr.outputs.relay import Relay
 from edge_lpr.outputs.settings import EventName, GateSettings
@@ -48,6 +48,8 @@ class Outputs:
         self._config, self._live, self._status, self._note = config, live, status, note
         self._lists = LiveLists(config.data_dir)
         self._in_view: dict[str, _InView] = {}
+        self._first_wall_time: float | None = None
+        self._clock_offset = 0.0  # the newest frame's monotonic time, less its wall time
         self._gate: Gate | None = None
         self._relay: Relay | None = None
         self._dispatch: Dispatch | None = None
@@ -73,6 +75,9 @@ class Outputs:
 
     def on_frame(self, frame: Frame, sightings: Sequence[Sighting]) -> None:
         captured = frame.time if frame.live else time.monotonic()
+        self._clock_offset = captured - frame.wall_time
+        if self._first_wall_time is None:
+            self._first_wall_time = frame.wall_time
         for visit, _ in sightings:
             if visit.id not in self._in_view:
                 self._in_view[visit.id] = _InView(captured, captured)
@@ -82,7 +87,7 @@ class Outputs:
 
     def on_event(self, event: VisitEvent) -> None:
         visit = event.visit
-        state = self._in_view.get(visit.id)
+        state = self._in_view.get(visit.id) or self._glimpsed(event)
         hits = self._lists.watch_hits(visit.text, self._config.watch.near)
         self._note_watch_hits(visit, hits, state)
         happened = gate = None
@@ -96,6 +101,19 @@ class Outputs:
             self._in_view.pop(visit.id, None)
             if self._gate:
                 self._gate.forget(visit.id)
+
+    def _glimpsed(self, event: VisitEvent) -> _InView | None:
+        """A fast car is confirmed after it has gone. Any other unseen visit is an earlier run's."""
+        visit, since = event.visit, self._first_wall_time
+        captured = visit.last_seen + self._clock_offset
+        if event.kind != "confirmed" or since is None or visit.first_seen < since:
+            return None
+        if captured > time.monotonic():  # from before the clock was set back
+            return None
+        self._in_view[visit.id] = _InView(captured, captured)
+        if self._gate:
+            self._decided(visit, f"shut: {TOO_FEW_FRAMES}")
+        return self._in_view[visit.id]
 
     def _arm_gate(self, settings: GateSettings, cleanup: ExitStack) -> None:
         if self._config.reader.engine != "neural":

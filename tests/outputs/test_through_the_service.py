@@ -69,8 +69,16 @@ def test_a_known_car_does_not_open_for_the_next(replay):
     assert replay(EMPTY, *parts) == ["opened", "shut: not on the allow list"]
 
 
-def test_a_known_car_close_behind_another_opens(replay):
-    assert replay(EMPTY, arrives(600), leaves(600), arrives(KNOWN, 2)) == [
+def test_a_fast_car_gets_a_decision_and_is_not_sent_as_late(replay, receiver):
+    tables = ZONE + REPLAY + webhook_table(receiver.start())
+    assert replay(EMPTY, hold(0.2, Car(KNOWN)), hold(5), tables=tables) == [
+        "shut: too few sure frames so far"
+    ]
+    assert [event["event_type"] for event in receiver.events()] == ["confirmed", "ended"]
+
+
+def test_a_known_car_close_behind_a_similar_plate_opens(replay):
+    assert replay(EMPTY, arrives(STRANGER), leaves(STRANGER), arrives(KNOWN, 2)) == [
         "shut: not on the allow list",
         "opened",
     ]
