@@ -80,6 +80,8 @@ class Survey:
         columns, rows = (max(round(side * SURVEY_SIZE / size), 1) for side in (width, height))
         self._across, self._down = width / columns, height / rows
         self.grey = resize_grey(frame[y : y + height, x : x + width], columns, rows)
+        # A blob that reaches the survey's top or bottom is a slice of something larger.
+        self._whole_rows = int(y > 0), rows - int(y + height < frame.shape[0])
         self._mean = cv2.blur(self.grey, (THRESHOLD_WINDOW, THRESHOLD_WINDOW))
 
     def binary(self, light_text: bool, level: float) -> Image:
@@ -90,7 +92,9 @@ class Survey:
 
     def layout(self, light_text: bool, level: float) -> Layout | None:
         """The fullest row that crosses the box, and its partner on a two-row plate."""
-        chains = _chains(_blobs(self.binary(light_text, level)))
+        blobs = _blobs(self.binary(light_text, level))
+        top, bottom = self._whole_rows
+        chains = _chains([b for b in blobs if b.top >= top and b.top + b.height <= bottom])
         rows = [self._fit(chain) for chain in chains if len(chain) > 1]
         crossing = [row for row in rows if row.weight >= 1.5 and self._crosses(row)]
         if not crossing:
