@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Generator, Iterator
+from itertools import dropwhile
+from typing import NamedTuple
 
 import av
 
@@ -15,6 +17,12 @@ NO_PICTURE_S = 8.0  # packets come, but no picture
 FIRST_PICTURE_S = 20.0  # the first one has to wait for a key frame
 MAX_LAG_S = 5.0
 _WAITED_S = 0.003  # a packet that took longer to come was not already in a buffer
+
+
+class Arrival(NamedTuple):
+    picture: av.VideoFrame
+    time: float
+    caught_up: bool  # we had to wait for it
 
 
 def stream_captures(config: SourceConfig) -> Generator[Capture, None, None]:
@@ -80,22 +88,42 @@ def _connect(
 
 def _captures(container: av.container.InputContainer) -> Iterator[Capture]:
     decoder, clock = Decoder(container, threads=2), CaptureClock()
+    pictures = _from_first_key_frame(_pictures(container, decoder))
     is_recording = bool(container.duration)  # a video file behind a URL
+    for picture, arrived, caught_up in _paced(pictures) if is_recording else pictures:
+        captured = clock.date(picture.time, arrived, caught_up)
+        if arrived - captured > MAX_LAG_S:
+            raise SourceError("decoding cannot keep up: lower the camera's size or frame rate")
+        yield decoder.capture(picture, captured, live=not is_recording)
+
+
+def _pictures(container: av.container.InputContainer, decoder: Decoder) -> Iterator[Arrival]:
     asked = time.monotonic()
-    deadline, caught_up, zero = asked + FIRST_PICTURE_S, True, None
+    deadline, caught_up = asked + FIRST_PICTURE_S, True
     for packet in container.demux():
         arrived = time.monotonic()
         if arrived > deadline:
             raise SourceError("data comes, but no picture")
         caught_up = caught_up or arrived - asked > _WAITED_S
         for picture in decoder.decode(packet) if packet.stream is decoder.stream else ():
-            if is_recording and picture.time is not None:
-                zero = arrived - picture.time if zero is None else zero
-                time.sleep(min(max(zero + picture.time - time.monotonic(), 0), 1))
-                arrived, caught_up = time.monotonic(), True
-            captured = clock.date(picture.time, arrived, caught_up)
-            if arrived - captured > MAX_LAG_S:
-                raise SourceError("decoding cannot keep up: lower the camera's size or frame rate")
+            yield Arrival(picture, arrived, caught_up)
             deadline, caught_up = arrived + NO_PICTURE_S, False
-            yield decoder.capture(picture, captured, live=not is_recording)
         asked = time.monotonic()
+
+
+def _from_first_key_frame(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
+    """Until then a decoder may give grey, from which a standing car would seem to arrive."""
+    began = time.monotonic()
+    # Some cameras refresh a picture strip by strip, and never send a key frame.
+    return dropwhile(
+        lambda each: not each.picture.key_frame and each.time - began < FIRST_PICTURE_S, arrivals
+    )
+
+
+def _paced(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
+    zero = None
+    for picture, arrived, _ in arrivals:
+        if picture.time is not None:
+            zero = arrived - picture.time if zero is None else zero
+            time.sleep(min(max(zero + picture.time - time.monotonic(), 0), 1))
+        yield Arrival(picture, time.monotonic(), caught_up=True)

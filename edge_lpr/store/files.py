@@ -12,15 +12,23 @@ def make_private_folder(folder: Path) -> None:
         return
     folder.parent.mkdir(parents=True, exist_ok=True)
     folder.mkdir(FOLDER_MODE, exist_ok=True)
+    if owner := _owner_under_sudo(folder):
+        os.chown(folder, *owner, follow_symlinks=False)
     sync_folder(folder.parent)
 
 
 def create_private_file(path: Path) -> int:
-    """A descriptor for a new file. Under sudo, the file goes to the owner of its folder."""
+    """A descriptor for a new file."""
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, FILE_MODE)
-    if os.geteuid() == 0 and (folder := path.parent.stat()).st_uid != 0:
-        os.fchown(descriptor, folder.st_uid, folder.st_gid)
+    if owner := _owner_under_sudo(path):
+        os.fchown(descriptor, *owner)
     return descriptor
+
+
+def _owner_under_sudo(path: Path) -> tuple[int, int] | None:
+    """What root makes in the service's folder has to stay writable by the service."""
+    folder = path.parent.stat()
+    return (folder.st_uid, folder.st_gid) if os.geteuid() == 0 and folder.st_uid != 0 else None
 
 
 def sync_folder(folder: Path) -> None:

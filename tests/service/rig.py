@@ -28,8 +28,8 @@ COMMAND = [sys.executable, "-m", "benchmarks.service_rig"]
 class Watch:
     """Plays pictures to a watcher, in video time."""
 
-    def __init__(self, readings=None, scene=None, resumed=(), **settings):
-        self.reader = BarCodeReader(readings)
+    def __init__(self, readings=None, scene=None, resumed=(), reader=None, **settings):
+        self.reader = reader or BarCodeReader(readings)
         tracker = Tracker(VisitsConfig(**settings), resumed=resumed)
         self.watcher = Watcher(self.reader, scene or SceneConfig(), tracker)
         self.changes, self.sightings = [], []

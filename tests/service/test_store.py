@@ -98,10 +98,8 @@ def test_the_group_reads_others_do_not_and_sudo_leaves_the_owner_alone():
         os.chown(data, *service)
         data.chmod(0o750)
         with closing(Keeper(data, StoreConfig(), Status())) as keeper:
-            keep(keeper, a_visit("A1"))
-            assert {(p.stat().st_uid, p.stat().st_gid) for p in data.glob("visits.db*")} == {
-                service
-            }
+            keep(keeper, a_visit("A1"), a_snapshot())
+            assert {(p.stat().st_uid, p.stat().st_gid) for p in data.rglob("*")} == {service}
             assert "A1" in log_as(member, data)
         assert "A1" in log_as(member, data)
         assert "Permission denied" in log_as(stranger, data)
@@ -289,7 +287,7 @@ def test_rows_from_before_the_clock_synced_do_not_look_old(start, data, clocks):
     keeper.tend()
     assert len(texts(data)) == 1
     with closing(Outbox(data, Status())) as outbox:
-        assert outbox.waiting("mqtt") == 1
+        assert outbox.oldest("mqtt").visit_id == visit.id
 
 
 @pytest.mark.parametrize("offset", [0, 4096])

@@ -10,10 +10,11 @@ import time
 import traceback
 from contextlib import closing, contextmanager
 
+import av
 import pytest
 
 from benchmarks.rtsp_server import PASSWORD, RtspCamera
-from benchmarks.service_rig import Car, hold, plate_text, scene
+from benchmarks.service_rig import BarCodeReader, Car, hold, plate_text, scene
 from edge_lpr.config import SourceConfig
 from edge_lpr.images import encode_jpeg
 from edge_lpr.secret import Address
@@ -110,6 +111,22 @@ def test_a_video_file_behind_a_url_plays_in_real_time_and_is_not_live(tmp_path):
         captures = [next(video) for _ in range(6)]
     assert captures[-1].time - captures[0].time > 0.3
     assert not any(capture.live for capture in captures)
+
+
+def test_a_stream_that_is_joined_between_key_frames_starts_with_a_whole_picture(tmp_path):
+    with av.open(tmp_path / "a.ts", "w") as container:
+        options = {"x265-params": "keyint=20:bframes=0:log-level=none", "preset": "ultrafast"}
+        video = container.add_stream("libx265", 10, options, width=640, height=360)
+        pictures = [av.VideoFrame.from_ndarray(image, "gray") for image in hold(3, Car(1))]
+        packets = [packet for picture in (*pictures, None) for packet in video.encode(picture)]
+        # As an RTSP client gets it: the parameter sets, then whatever comes next.
+        first = bytes(packets[0])
+        sets = first[: first.index(b"\0\0\1\x28")]
+        (tmp_path / "a.hevc").write_bytes(sets + b"".join(map(bytes, packets[5:])))
+    files = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with serving(files) as url:
+        frame = first_frame(SourceConfig(Address(f"{url}/a.hevc")))
+    assert [plate.text for plate in BarCodeReader().read(frame.image)] == [plate_text(1)]
 
 
 def test_an_unplugged_usb_camera_is_a_live_source_that_says_so():
