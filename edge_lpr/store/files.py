@@ -25,6 +25,20 @@ def create_private_file(path: Path) -> int:
     return descriptor
 
 
+def write_durably(path: Path, content: bytes, draft: Path) -> None:
+    """Whatever fails, and whenever the power does, the file is whole: the old one or the new."""
+    draft.unlink(missing_ok=True)
+    try:
+        with os.fdopen(create_private_file(draft), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
 def _owner_under_sudo(path: Path) -> tuple[int, int] | None:
     """What root makes in the service's folder has to stay writable by the service."""
     folder = path.parent.stat()

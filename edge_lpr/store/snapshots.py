@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from edge_lpr.store.files import create_private_file, make_private_folder, sync_folder
+from edge_lpr.store.files import create_private_file, make_private_folder, write_durably
 
 _RESERVE_BYTES = 64 * 2**20
 
@@ -38,17 +38,9 @@ class Snapshots:
         if disk.free - len(jpeg) < min(_RESERVE_BYTES, disk.total // 5):
             # The last of the disk goes to rows, which are a thousand times smaller.
             raise OSError(errno.ENOSPC, "the disk is nearly full")
-        path, draft = self.path(visit_id), self._draft(visit_id)
+        path = self.path(visit_id)
         make_private_folder(path.parent)
-        try:
-            with os.fdopen(create_private_file(draft), "wb") as file:
-                file.write(jpeg)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-        sync_folder(path.parent)
+        write_durably(path, jpeg, self._draft(visit_id))
 
     def delete(self, visit_id: str) -> None:
         self.path(visit_id).unlink(missing_ok=True)
