@@ -11,11 +11,12 @@ from keras import layers, ops
 
 from edge_lpr.text import ALPHABET
 from edge_lpr.vision.neural.grid import GAINS
+from model_build.neural.kernels import BatchNorm, ctc_loss
 
 
 def _conv(x: Any, channels: int, kernel: Any = 3, stride: Any = 1, skip: Any = None) -> Any:
     x = layers.Conv2D(channels, kernel, stride, "same", use_bias=False)(x)
-    x = layers.BatchNormalization(momentum=0.95)(x)
+    x = BatchNorm(momentum=0.95)(x)
     return layers.ReLU(6)(x if skip is None else x + skip)
 
 
@@ -73,11 +74,9 @@ def grid_loss(targets: Any, grid: Any) -> Any:
 
 
 def text_loss(classes: Any, logits: Any) -> Any:
-    classes = ops.cast(classes, "int32")
     batch, rows, columns, count = ops.shape(logits)
     steps = ops.reshape(logits, (batch, rows * columns, count))
-    lengths = ops.sum(ops.cast(classes > 0, "int32"), axis=1)
-    loss = ops.ctc_loss(classes, steps, lengths, ops.ones_like(lengths) * rows * columns)
+    loss = ctc_loss(ops.cast(classes, "int32"), steps)
     # Some labels are wrong and some samples illegible; the root keeps them from dominating.
     return 8 * (ops.sqrt(1 + loss / 4) - 1)
 

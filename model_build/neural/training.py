@@ -73,9 +73,9 @@ def _compiled_net(recipe: Recipe) -> Any:
 
 def _fit(model: Any, batches: Iterable[Batch]) -> float:
     """Take a step for each batch, and give the mean loss."""
-    import keras
+    from model_build.neural.kernels import ON_TENSORFLOW
 
-    if keras.backend.backend() == "tensorflow":
+    if ON_TENSORFLOW:
         # Its `fit` on a generator makes malloc return every tensor to the system: half the speed.
         return fmean(model.train_on_batch(*batch) for batch in batches)
     history = model.fit((batch for batch in batches), shuffle=False, verbose=0)
