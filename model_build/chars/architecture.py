@@ -96,7 +96,7 @@ def first_weights(masks: Weights, method: str, seed: int) -> Weights:
 def _draw(mask: np.ndarray, method: str, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     outputs = mask.shape[-1]
     if method == "gaussian":
-        return rng.normal(0, SIGMA, mask.shape), rng.normal(0, SIGMA, outputs)
+        return rng.normal(0, SIGMA, mask.shape), rng.normal(0, SIGMA, mask.shape[-1:])
     kernel, bias = rng.uniform(-1, 1, mask.shape) * mask, rng.uniform(-1, 1, outputs)
     fan_in = np.maximum(mask.sum(axis=(0, 1, 2)), 1)
     if method == "nguyen-widrow":

@@ -48,7 +48,9 @@ def label_by_network(cuts: Sequence[Cut], chances: np.ndarray, alphabet: str) ->
 
 
 def _gather(labelled: Iterable[tuple[Cut, dict[int, int]]]) -> Samples:
-    glyphs, labels, sources = [np.empty((0, *INPUT_SHAPE), np.uint8)], [], []
+    glyphs = [np.empty((0, *INPUT_SHAPE), np.uint8)]
+    labels: list[int] = []
+    sources: list[str] = []
     for cut, found in labelled:
         glyphs.append(cut.glyphs[list(found)])
         labels += found.values()

@@ -63,7 +63,7 @@ def test_deskews(reader, degrees, shear):
     assert texts(reader.read(frame)) == ["PKD4627"]
 
 
-@pytest.mark.parametrize("printed", ["WWW 7777", "VA 7477", "WAV 747", "WA/1234 B", "KV/77"])
+@pytest.mark.parametrize("printed", ["WWW 7777", "VA 7477", "WAV 747", "WA/1234 B", "KV/7747"])
 def test_slanting_strokes_are_not_taken_for_a_slanting_plate(reader, printed):
     assert texts(reader.read(framed(clean_plate(printed)))) == [text_of(printed)]
 

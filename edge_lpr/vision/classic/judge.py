@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from math import exp
 
-from edge_lpr.types import Image, Plate
+from edge_lpr.types import Box, Image, Plate
 from edge_lpr.vision.formats import PlateFormats
 from edge_lpr.vision.stages import Candidate, Trace
 from edge_lpr.vision.verifier import Verifier
@@ -13,7 +13,8 @@ from edge_lpr.vision.verifier import Verifier
 BIAS = -4.0
 PER_CHARACTER, FULL_LENGTH = 1.4, 5  # a 1 counts for half: any bar looks like one
 IN_FORMAT = 1.5
-PER_MARGIN = 1.0  # of the verifier
+PER_MARGIN = 3.0  # of the verifier
+CROP_MARGIN = 0.5  # for a picture that is given as a plate
 
 OFF_FORMAT = 0.3  # the most confidence that an implausible text gets
 
@@ -29,7 +30,7 @@ class ClassicJudge:
     def weigh(
         self, frame: Image, candidate: Candidate, plate: Plate, trace: Trace | None = None
     ) -> float:
-        margin = self.verifier.score(frame, plate.box) if self.verifier else 0.0
+        margin = self._margin(frame, candidate, plate.box)
         text, fits = plate.text, self.formats.matches(plate.text)
         length = min(len(text) - text.count("1") / 2, FULL_LENGTH)
         odds = BIAS + PER_CHARACTER * length + IN_FORMAT * fits + PER_MARGIN * margin
@@ -44,6 +45,12 @@ class ClassicJudge:
             )
             pictures.trace_place(trace, caption, frame, plate.box)
         return confidence
+
+    def _margin(self, frame: Image, candidate: Candidate, box: Box) -> float:
+        """The verifier knows plates by their surroundings too, and a crop has none."""
+        if candidate.box == Box(0, 0, frame.shape[1], frame.shape[0]):
+            return CROP_MARGIN
+        return self.verifier.score(frame, box) if self.verifier else 0.0
 
     def _plausibility(self, text: str) -> float:
         """What no picture can mend: such texts come from plates that were cut or read wrongly."""

@@ -16,7 +16,7 @@ MIN_SIDE = 20  # no row of characters fits in less
 SAME_PLACE = 0.5
 FULL_SCORE = 60.0
 # A candidate needs this share of the best score in the frame, and each one after it needs more.
-WEAKEST, WEAKEST_STEP = 0.3, 0.04
+WEAKEST, WEAKEST_STEP = 0.42, 0.04
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,7 +68,7 @@ def components(ink: Image, threshold: int, plain: bool) -> list[Piece]:
     outlines = cv2.findContours(binary, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     whole: list[Piece] = []
     fragments: list[Piece] = []
-    for x, y, width, height in sorted(map(cv2.boundingRect, outlines)):
+    for x, y, width, height in sorted([tuple(cv2.boundingRect(each)) for each in outlines]):
         piece = Piece(x, x + width, BAND_TOP + y, BAND_TOP + y + height, plain)
         if height >= MIN_HEIGHT:
             whole.append(piece)
