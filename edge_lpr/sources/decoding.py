@@ -1,7 +1,7 @@
 """PyAV's pictures as arrays, shared by files and streams."""
 
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 import av
 import numpy as np
@@ -14,6 +14,12 @@ _LUMA_COMES_FIRST = frozenset(
     ["gray", "nv12", "nv21"]
     + [f"yuv{full}{sampling}p" for full in ("", "j") for sampling in (411, 420, 422, 440, 444)]
 )
+
+
+def open_container(address: str, **options: Any) -> av.container.InputContainer:
+    if int(av.__version__.partition(".")[0]) < 19:  # cameras' titles are often not UTF-8
+        options["metadata_errors"] = "replace"
+    return av.open(address, "r", **options)
 
 
 class Decoder:

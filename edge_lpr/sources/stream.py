@@ -9,7 +9,7 @@ import av
 
 from edge_lpr.config import SourceConfig
 from edge_lpr.sources.capture import Capture, SourceError, SourceSetupError
-from edge_lpr.sources.decoding import Decoder
+from edge_lpr.sources.decoding import Decoder, open_container
 
 OPEN_TIMEOUT_S = 5.0
 READ_TIMEOUT_S = 3.0  # a silent RTSP server blocks for twice this
@@ -81,9 +81,7 @@ def _connect(
     address: str, kind: str | None, options: dict[str, str]
 ) -> av.container.InputContainer:
     timeout = (OPEN_TIMEOUT_S, READ_TIMEOUT_S)
-    return av.open(
-        address, "r", format=kind, options=options, timeout=timeout, metadata_errors="replace"
-    )
+    return open_container(address, format=kind, options=options, timeout=timeout)
 
 
 def _captures(container: av.container.InputContainer) -> Iterator[Capture]:

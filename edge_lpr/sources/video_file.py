@@ -10,7 +10,7 @@ import av
 
 from edge_lpr.clock import clock_is_synced
 from edge_lpr.sources.capture import SourceError
-from edge_lpr.sources.decoding import Decoder
+from edge_lpr.sources.decoding import Decoder, open_container
 from edge_lpr.types import Frame
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ class VideoFile:
     def __init__(self, path: Path, rotation: int = 0, name: str | None = None) -> None:
         self._name, self._rotation = name or str(path), rotation
         try:
-            self._container = av.open(f"file:{path}", metadata_errors="replace")
+            self._container = open_container(f"file:{path}")
         except av.FFmpegError as error:
             cause = "it is not a video" if isinstance(error, ValueError) else error.strerror
             raise SourceError(f"cannot read {self._name}: {cause}") from None

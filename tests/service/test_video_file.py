@@ -29,6 +29,7 @@ def convert(*arguments):
     ("name", "options"),
     [
         ("12:30 é%d.mkv", ["-c", "copy"]),
+        ("titled.mkv", ["-c", "copy", "-metadata", b"title=Cam\xe9ra"]),
         ("bare.h264", ["-c", "copy"]),
         ("jpeg.avi", ["-c:v", "mjpeg", "-q:v", "2"]),
         ("deep.mkv", ["-c:v", "ffv1", "-pix_fmt", "yuv420p10le"]),
