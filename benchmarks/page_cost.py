@@ -2,6 +2,7 @@
 
 The loop reads flat out, and shares one core with the page: the worst case. A viewer in another
 process makes the requests that the Live section makes. The cases take turns, to share any noise.
+On a busy machine the loop gets less than the core, and the page's cost is overstated.
 """
 
 import http.client
@@ -80,13 +81,14 @@ def viewer(port: int, cores: set[int]) -> Iterator[Any]:
 def read_for(
     seconds: float, reader: PlateReader, frames: Sequence[Frame], status: Status
 ) -> tuple[float, float]:
-    """Frames a second, and the share of a core that the process's other threads took."""
-    started, others = time.monotonic(), time.process_time() - time.thread_time()
+    """Frames for each CPU second of the whole process, and the other threads' share of a core."""
+    started, all_before, own_before = time.monotonic(), time.process_time(), time.thread_time()
     for frame in cycle(frames):
         status.show(frame, reader.read(frame.image), 0)
         if (elapsed := time.monotonic() - started) >= seconds:
             break
-    return status.frames / elapsed, (time.process_time() - time.thread_time() - others) / elapsed
+    used, own = time.process_time() - all_before, time.thread_time() - own_before
+    return status.frames / used, (used - own) / elapsed
 
 
 def camera_frame(width: int, height: int, seed: int) -> Frame:

@@ -2,7 +2,8 @@
 # An installer's whole life, as an owner would meet it. scratch_root.sh runs this in a chroot.
 set -euo pipefail
 [[ $0 == /checkout/* && $$ == 1 ]] || { echo "run this through scratch_root.sh" >&2; exit 2; }
-trap 'tail -n 30 /installer.log; echo "FAILED at line $LINENO: $BASH_COMMAND"' ERR
+exec 3>&2
+trap '(($? == 0)) || { echo "FAILED: $BASH_COMMAND"; tail -n 30 /installer.log; } >&3' EXIT
 
 CONFIG=/etc/edge-lpr/config.toml
 BOOT=/boot/firmware/config.txt
