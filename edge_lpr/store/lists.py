@@ -16,7 +16,7 @@ import msgspec
 
 from edge_lpr.errors import SettingError
 from edge_lpr.store.database import DamagedStoreError, NewerStoreError, store_errors
-from edge_lpr.store.files import create_private_file, make_private_folder, sync_folder
+from edge_lpr.store.files import create_private_file, make_private_folder, write_durably
 from edge_lpr.store.list_dates import format_from, format_until
 from edge_lpr.text import normalise_plate
 
@@ -132,7 +132,7 @@ def editing_lists(data_dir: Path, now: float) -> Iterator[Lists]:
         yield lists
         for end, entry in lists.running_out():
             entry.expired = now >= end
-        _replace(path, msgspec.json.encode(lists))
+        write_durably(path, msgspec.json.encode(lists), path.with_suffix(".new"))
 
 
 @contextmanager
@@ -143,20 +143,6 @@ def _locked(path: Path) -> Iterator[None]:
     with path.open("rb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
-
-
-def _replace(path: Path, content: bytes) -> None:
-    draft = path.with_suffix(".new")
-    draft.unlink(missing_ok=True)
-    try:
-        with os.fdopen(create_private_file(draft), "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    sync_folder(path.parent)
 
 
 def _finite(seconds: float) -> float | None:
