@@ -14,7 +14,7 @@ from model_build.hmax.training import Dictionary, Linear
 HINGES = 8  # straight pieces that stand in for the slow RSQRT operator
 DARK = 1 / 8  # the share of the energy range that is also kept at a finer scale
 EXPONENT = Levels.down_to(-5)  # C2 is under 0.01 beyond
-OFFSET = 256 / 255  # the "1" that moves levels 0..255 onto -128..127 with no rounding
+SPAN = 255 / 128  # S2 works on values from -1 to SPAN - 1, whose squares are at most 1
 MARGIN = Levels.within(6)
 RESPONSE_RANGE = 0.7  # of the most a filter can give, which takes black and white stripes
 
@@ -36,7 +36,7 @@ def build_graph(dictionary: Dictionary, linear: Linear | None, shape: tuple[int,
         c1 = _c1(graph, picture, front_end, front_end.bands[band], ceiling)
         if front_end.places:
             places = place_planes(*c1.shape[1:3]).transpose(1, 2, 0)[None]
-            c1 = graph.join([c1, graph.fixed(2 * places / ceiling - OFFSET, c1.levels)])
+            c1 = graph.join([c1, graph.fixed(SPAN * places / ceiling - 1, c1.levels)])
         terms = _with_squares(graph, c1)
         for size, members in sizes.items():
             if min(c1.shape[1:3]) < size:
@@ -59,7 +59,7 @@ def _c1(graph: Graph, picture: Tensor, front_end: FrontEnd, band: Band, ceiling:
     # The larger of the two filter sizes, as a + relu(b - a): XNNPACK has no int8 MAXIMUM.
     same = np.eye(front_end.orientations)
     parts = graph.mix(pooled, np.kron([[1, 0], [-1, 1]], same), pooled.levels)
-    return graph.mix(parts, np.kron([[2, 2]], same) / ceiling, Levels(2 / 255, 0), -OFFSET)
+    return graph.mix(parts, np.kron([[SPAN, SPAN]], same) / ceiling, Levels(1 / 128, 0), -1.0)
 
 
 def _shrink(graph: Graph, picture: Tensor, band: Band) -> Tensor:
@@ -117,24 +117,24 @@ def _over_blocks(kernels: np.ndarray) -> np.ndarray:
 
 
 def _with_squares(graph: Graph, c1: Tensor) -> Tensor:
-    """x, then 2 x^2 - 1, which fills the same levels. Its rounding is S2's largest error."""
+    """x, then SPAN x^2 - 1, which fills the same levels. Its rounding is S2's largest error."""
     squares = graph.multiply(c1, c1, Levels.up_to(1))
-    return graph.join([c1, graph.mix(squares, 2 * np.eye(c1.shape[3]), c1.levels, -OFFSET)])
+    return graph.join([c1, graph.mix(squares, SPAN * np.eye(c1.shape[3]), c1.levels, -1.0)])
 
 
 def _s2_exponent(
     graph: Graph, terms: Tensor, patches: Sequence[Patch], betas: np.ndarray, ceiling: float
 ) -> Tensor:
     """-beta |x - p|^2 as one convolution over x and x^2, so that the terms cancel in int32."""
-    unit = 62  # the integer weight that stands for 1, leaving room for 2p
+    step = 1 / SPAN / 31  # makes the squares' weight a whole number, and leaves room for 2p
     size, orientations = patches[0].size, terms.shape[3] // 2
     weights = np.zeros((len(patches), 2, orientations, size, size))
     for kernel, patch in zip(weights, patches, strict=True):
-        centred = 2 * patch.values / ceiling - OFFSET
-        kernel[0, planes(patch.orientation)] = np.rint(2 * centred * unit) / unit
-        kernel[1, planes(patch.orientation)] = -0.5
-    biases = (OFFSET * weights[:, 1] - (weights[:, 0] / 2) ** 2).sum(axis=(1, 2, 3))
-    factors = betas * (ceiling / 2) ** 2
+        centred = SPAN * patch.values / ceiling - 1
+        kernel[0, planes(patch.orientation)] = np.rint(2 * centred / step) * step
+        kernel[1, planes(patch.orientation)] = -1 / SPAN
+    biases = (weights[:, 1] - (weights[:, 0] / 2) ** 2).sum(axis=(1, 2, 3))
+    factors = betas * (ceiling / SPAN) ** 2
     kernels = weights.reshape(len(patches), -1, size, size).transpose(0, 2, 3, 1)
     scaled = kernels * factors[:, None, None, None]
-    return graph.convolve(terms, scaled, EXPONENT, biases * factors, steps=factors / unit)
+    return graph.convolve(terms, scaled, EXPONENT, biases * factors, steps=factors * step)

@@ -11,13 +11,13 @@ import cv2
 from edge_lpr.images import load_image
 from edge_lpr.types import Box, Image
 from edge_lpr.vision.pipeline import Pipeline
-from edge_lpr.vision.pixels import resize_grey
+from edge_lpr.vision.pixels import cut, resize_grey
 from edge_lpr.vision.stages import Candidate, Reading
 from edge_lpr.vision.verifier import plate_view
 from model_build.dataset import Example
 from model_build.neural import degrade
 from model_build.render.lettering import random_lettering, random_sign
-from model_build.render.plates import stamp
+from model_build.render.plates import random_plate, stamp
 
 WIDTH, HEIGHT = 96, 48
 LABELLED, RENDERED = "labelled", "rendered"
@@ -26,7 +26,7 @@ OFF_PLATE = 0.05
 LEAST_CHARACTERS = 3
 MOST_CANDIDATES = 4  # of a scene with plates; every candidate of one without is read
 EXTRA_VIEWS = 3
-LETTERED_SHARE = 0.3
+RENDERED_SHARE = 0.3
 LEAST_BOX = (20, 7)
 
 
@@ -47,10 +47,14 @@ def mine(example: Example, engines: Mapping[str, Pipeline], rng: Random) -> Iter
     # Scenes with no plate are few, and each view of one draws other mistakes.
     for view in [scene] if plates else [scene, *(_zoomed(scene, rng) for _ in range(EXTRA_VIEWS))]:
         yield from _finds(view, plates, engines)
-    if rng.random() < LETTERED_SHARE:
+    if rng.random() < RENDERED_SHARE:
         lettered, box = _add_lettering(scene, rng)
         if all(box.overlap(plate) == 0 for plate in plates):
             yield from _sample(lettered, _jittered(box, rng), False, RENDERED)
+    # Were there no rendered plates, looking rendered would itself count against a box.
+    if plates and rng.random() < RENDERED_SHARE:
+        swapped = _swap_plate(scene, plates[0], rng)
+        yield from _sample(swapped, _jittered(plates[0], rng), True, RENDERED)
 
 
 def _finds(scene: Image, plates: list[Box], engines: Mapping[str, Pipeline]) -> Iterator[Sample]:
@@ -99,6 +103,15 @@ def _jittered(box: Box, rng: Random) -> Box:
     left, right = (round(rng.gauss(0, 0.03) * box.width) for _ in range(2))
     top, bottom = (round(rng.gauss(0, 0.06) * box.height) for _ in range(2))
     return Box(box.x + left, box.y + top, box.width + right - left, box.height + bottom - top)
+
+
+def _swap_plate(scene: Image, box: Box, rng: Random) -> Image:
+    swapped = scene.copy()
+    area = cut(swapped, box)
+    if area.size:
+        plate = resize_grey(random_plate(rng)[0], area.shape[1], area.shape[0])
+        area[:] = cv2.GaussianBlur(degrade.expose(rng, plate, 0.4), (0, 0), rng.uniform(0.3, 0.9))
+    return swapped
 
 
 def _add_lettering(scene: Image, rng: Random) -> tuple[Image, Box]:

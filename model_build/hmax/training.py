@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from edge_lpr.types import Image
@@ -13,7 +12,10 @@ from model_build.hmax.front_end import FrontEnd, Maps
 from model_build.hmax.patches import Patch, c2, nearest_distances
 from model_build.hmax.selection import Recipe, draw_candidates, most_discriminative
 
-LEAST_MEAN_DISTANCE = 1e-3  # keeps beta finite for a patch that every picture holds
+# Every picture holds a flat patch. These keep its feature, which then hardly varies, from being
+# stretched until it is all int8 rounding.
+LEAST_MEAN_DISTANCE = 1e-3  # for each value of a patch
+LEAST_DEVIATION = 0.02
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -69,7 +71,8 @@ def fit(
 ) -> Trained:
     """Choose among the candidates and fit the SVM, given the training pictures' distances."""
     distances = _without_self_matches(candidates, distances, labels)
-    betas = 1 / distances.mean(axis=0).clip(min=LEAST_MEAN_DISTANCE)
+    least = LEAST_MEAN_DISTANCE * np.array([patch.values.size for patch in candidates])
+    betas = 1 / np.maximum(distances.mean(axis=0), least, dtype=np.float32)
     features = c2(distances, betas)
     chosen = most_discriminative(candidates, features, labels, recipe.class_pool)
     dictionary = Dictionary(recipe.front_end, [candidates[i] for i in chosen], betas[chosen])
@@ -90,11 +93,11 @@ def _without_self_matches(
 
 def fit_svm(features: np.ndarray, labels: np.ndarray, cost: float) -> Linear:
     """A linear SVM on standardised features, with the standardising folded into its weights."""
-    scaler = StandardScaler().fit(features)
+    means, deviations = features.mean(axis=0), features.std(axis=0).clip(min=LEAST_DEVIATION)
     svm = LinearSVC(C=cost, class_weight="balanced", max_iter=10_000, random_state=0)
-    svm.fit(scaler.transform(features), labels)
-    weights = svm.coef_ / scaler.scale_
-    biases = svm.intercept_ - weights @ scaler.mean_
+    svm.fit((features - means) / deviations, labels)
+    weights = svm.coef_ / deviations
+    biases = svm.intercept_ - weights @ means
     if len(weights) == 1:
         return Linear(np.vstack([-weights, weights]), np.hstack([-biases, biases]))
     return Linear(weights, biases)

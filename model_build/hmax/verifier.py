@@ -27,7 +27,7 @@ MOST_SAMPLES = 9000  # of plates, and of others; more only costs memory
 # mid-grey, which makes white-on-black and black-on-white plates look the same.
 RECIPE = Recipe(
     FrontEnd(band_count=3, equalise=False, zero_grey=MID_GREY, places=True),
-    patch_count=300,
+    patch_count=400,
     band_sizes=(4, 4, 3),
     variance_pool=2,
     class_pool=2,
@@ -66,7 +66,7 @@ def score_origins(folder: Path, samples: Sequence[Sample]) -> list[dict[str, obj
     scored = [(sample, run_on_grey(model, sample.view)[0]) for sample in samples]
     rows: list[dict[str, object]] = []
     for origin in (*ENGINES, RENDERED):
-        plates = [m for s, m in scored if s.is_plate and origin in (s.origin, RENDERED)]
+        plates = [m for s, m in scored if s.is_plate and s.origin == origin]
         others = [m for s, m in scored if not s.is_plate and s.origin == origin]
         if plates and others:
             area = roc_auc_score([1] * len(plates) + [0] * len(others), plates + others)

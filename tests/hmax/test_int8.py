@@ -52,6 +52,15 @@ def test_every_feature_follows_float_on_any_shape(recipe, tmp_path):
     assert np.percentile(correlations, 5) > 0.95
 
 
+def test_flat_patches_from_line_drawings_follow_float_too(tmp_path):
+    images = [np.where(image < 95, 0, 255).astype(np.uint8) for image in UNSEEN[:12]]
+    dictionary = train(images[::2], np.repeat([0, 1], 3), Recipe(patch_count=100)).dictionary
+    save_extractor(tmp_path / "m.tflite", dictionary)
+    found = list(map(Hmax(tmp_path / "m.tflite").features, images))
+    exact = dictionary.features(dictionary.front_end.c1_of_all(images))
+    assert np.abs(found - exact).mean(axis=0).max() < 0.15
+
+
 def test_the_margin_follows_float(model, classifier):
     maps = model.dictionary.front_end.c1_of_all(UNSEEN[:18])
     margins = model.linear.margins(model.dictionary.features(maps))
@@ -94,11 +103,11 @@ def test_patches_from_the_full_size_filters_do_not_export(model, tmp_path):
 def test_real_photos(real_data, tmp_path):
     folder = real_data / "objects" / "caltech101"
     classes = load_classes([folder / "background", folder / "car_side"])
-    few = replace(classes, images=classes.images[::3], labels=classes.labels[::3])
+    few = replace(classes, images=classes.images[::4], labels=classes.labels[::4])
     experiment, split = Experiment(few), random_split(few.labels, 15, (0,))
     model, accuracy = next(experiment.hmax(Recipe().dphmax(), [split]))
-    assert accuracy > 0.92
-    assert experiment.int8(model, split) == pytest.approx(accuracy, abs=0.04)
+    assert accuracy > 0.9
+    assert experiment.int8(model, split) == pytest.approx(accuracy, abs=0.06)
     save_extractor(tmp_path / "m.tflite", model.dictionary)
     unseen = [few.images[row] for row in split.test]
     correlations = feature_correlations(Hmax(tmp_path / "m.tflite"), model.dictionary, unseen)

@@ -82,7 +82,7 @@ def test_the_foreground_is_found_and_a_caption_is_not():
     image[134:, 5:90:3] = 0
     box, truth = foreground_box(image), Box(110, 40, 70, 60)
     assert box.overlap(truth) > 0.9
-    assert box.area < 1.5 * truth.area
+    assert box.intersection(Box(90, 20, 110, 100)) == box
     assert max(eliminate_background(image).shape) == pytest.approx(140, abs=3)
 
 
