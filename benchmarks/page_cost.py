@@ -31,7 +31,7 @@ from edge_lpr.web.server import Page
 from model_build.render.road import road_scene
 
 PASSWORD = "benchmark"
-CASES = {"No page": None, "No viewer": 0, "One viewer": 1, "Four viewers": 4}
+CASES = {"No page": None, "No viewer": 0, "One viewer": 1, "Three viewers": 3}
 OTHER_REQUESTS = {"visits?limit=4": 3, "health": 5}  # seconds apart
 
 
@@ -66,13 +66,18 @@ def view(port: int, cores: set[int], pictures: Any) -> None:
 
 @contextmanager
 def viewer(port: int, cores: set[int]) -> Iterator[Any]:
-    """Gives the count of pictures that it has been sent."""
+    """Gives the count of pictures that it has been sent. A fork would slow this process down."""
     pictures = multiprocessing.RawValue("i")
-    process = multiprocessing.get_context("fork").Process(target=view, args=(port, cores, pictures))
+    process = multiprocessing.get_context("spawn").Process(
+        target=view, args=(port, cores, pictures)
+    )
     process.start()
     try:
+        while not pictures.value:
+            assert process.is_alive(), "the viewer failed"
+            time.sleep(0.1)
         yield pictures
-        assert pictures.value, "the viewer saw no picture"
+        assert process.is_alive(), "the viewer failed"
     finally:
         process.kill()
         process.join()
@@ -88,7 +93,7 @@ def read_for(
         if (elapsed := time.monotonic() - started) >= seconds:
             break
     used, own = time.process_time() - all_before, time.thread_time() - own_before
-    return status.frames / used, (used - own) / elapsed
+    return (status.frames - 1) / used, (used - own) / elapsed
 
 
 def camera_frame(width: int, height: int, seed: int) -> Frame:
@@ -115,13 +120,14 @@ def main(width: int = 1920, height: int = 1080, rounds: int = 5, seconds: float 
     for name, viewers in list(CASES.items()) * rounds:
         with ExitStack() as parts:
             status = Status()
+            status.show(frames[0], [], 0)
             config, port = page_config(parts.enter_context(tempfile.TemporaryDirectory()))
             if viewers is not None:
                 parts.enter_context(Page(config, status))
             elsewhere = cores - {max(cores)} or cores
             seen = [parts.enter_context(viewer(port, elsewhere)) for _ in range(viewers or 0)]
             rate, share = read_for(seconds, reader, frames, status)
-            results[name].append(Round(rate, share, seen[0].value / seconds if seen else 0))
+            results[name].append(Round(rate, share, (seen[0].value - 1) / seconds if seen else 0))
     medians = {
         name: Round(*map(statistics.median, zip(*taken, strict=True)))
         for name, taken in results.items()
