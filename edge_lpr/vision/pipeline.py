@@ -37,15 +37,21 @@ class Pipeline:
     def read_candidate(
         self, frame: Image, candidate: Candidate, trace: Trace | None = None
     ) -> list[Plate]:
-        reading = self.reader.read(frame, candidate, trace)
-        if reading is None:
+        plate = self.unjudged(frame, candidate, trace)
+        if plate is None:
             return []
-        text, confidences = self.formats.settle(reading.characters)
-        if not text:
-            return []
-        plate = Plate(text, min(confidences), reading.box, confidences)
         confidence = self.judge.weigh(frame, candidate, plate, trace)
         return [replace(plate, confidence=confidence)] if confidence >= self.min_confidence else []
+
+    def unjudged(
+        self, frame: Image, candidate: Candidate, trace: Trace | None = None
+    ) -> Plate | None:
+        """The reading at a place, with the confidence of its weakest character."""
+        reading = self.reader.read(frame, candidate, trace)
+        if reading is None:
+            return None
+        text, confidences = self.formats.settle(reading.characters)
+        return Plate(text, min(confidences), reading.box, confidences) if text else None
 
 
 def _is_taken(box: Box, plates: list[Plate]) -> bool:

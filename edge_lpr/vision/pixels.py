@@ -28,15 +28,15 @@ def to_grey(image: Image) -> Image:
 
 
 def resize_grey(image: Image, width: int, height: int) -> Image:
-    """Nearly an area average, at a cost that follows the result's size and not the source's."""
-    rows, columns = image.shape[:2]
-    if columns <= 2 * width and rows <= 2 * height:
-        return cv2.resize(to_grey(image), (width, height))
-    if columns * rows > 16 * width * height:
-        doubled = to_grey(cv2.resize(image, (2 * width, 2 * height)))
-    else:
-        doubled = cv2.resize(to_grey(image), (2 * width, 2 * height))
-    return cv2.resize(doubled, (width, height), interpolation=cv2.INTER_AREA)
+    """Nearly an area average, several times faster: exact halvings, then one linear step."""
+    grey = to_grey(image)
+    while True:
+        rows, columns = grey.shape
+        across, down = 1 + (columns >= 2 * width), 1 + (rows >= 2 * height)
+        if across == down == 1:
+            return grey if (columns, rows) == (width, height) else cv2.resize(grey, (width, height))
+        columns, rows = columns // across, rows // down
+        grey = cv2.resize(grey[: rows * down, : columns * across], (columns, rows))
 
 
 def cut(frame: Image, box: Box, margin_x: float = 0.0, margin_y: float = 0.0) -> Image:

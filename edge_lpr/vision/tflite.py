@@ -5,6 +5,9 @@ attach files to a model. The archive holds `metadata.json`.
 """
 
 import json
+import os
+import sys
+import threading
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -35,6 +38,25 @@ def _named_errors(path: Path) -> Iterator[None]:
         raise ModelError(f"{path}: cannot read the model: {error.strerror}") from None
     except (zipfile.BadZipFile, KeyError, ValueError, TypeError, RuntimeError):
         raise ModelError(f"{path}: the file is damaged, or is not an edge-lpr model") from None
+
+
+_banner_is_due = threading.Lock()  # taken once, and never released
+
+
+@contextmanager
+def _without_banner() -> Iterator[None]:
+    """LiteRT announces XNNPACK on standard error, once a process, and has no setting against it."""
+    if sys.__stderr__ is None or not _banner_is_due.acquire(blocking=False):
+        yield
+        return
+    saved = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
 
 
 def read_model_file(path: Path, kind: str) -> tuple[bytes, dict[str, Any]]:
@@ -94,7 +116,8 @@ class Model:
         interpreter = Interpreter(model_content=self._graph, num_threads=self._threads)
         if shape != self.input_shape:
             interpreter.resize_tensor_input(self._input, shape)
-        interpreter.allocate_tensors()
+        with _without_banner():
+            interpreter.allocate_tensors()
         return interpreter
 
 

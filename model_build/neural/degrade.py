@@ -71,6 +71,11 @@ def bleed(rng: Random, image: Image) -> Image:
     )
 
 
+def compress(rng: Random, image: Image) -> Image:
+    _, data = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, rng.randint(35, 92)))
+    return np.asarray(cv2.imdecode(data, cv2.IMREAD_GRAYSCALE))
+
+
 def record(rng: Random, image: Image, size: tuple[int, int], noise: float) -> Image:
     """The picture as a sensor of `size` would save it, with noise up to a share of contrast."""
     height, width = image.shape
@@ -86,6 +91,5 @@ def record(rng: Random, image: Image, size: tuple[int, int], noise: float) -> Im
     if rng.random() < 0.15:  # cameras sharpen
         image = cv2.addWeighted(image, 2, cv2.blur(image, (3, 3)), -1, 0)
     if rng.random() < 0.3:
-        _, data = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, rng.randint(35, 92)))
-        image = np.asarray(cv2.imdecode(data, cv2.IMREAD_GRAYSCALE))
+        image = compress(rng, image)
     return image if size == (width, height) else cv2.resize(image, (width, height))

@@ -68,7 +68,7 @@ def grid_loss(targets: Any, grid: Any) -> Any:
     is_known = ops.cast(targets[..., 0] > -0.5, "float32")
     wrongness = grid[..., 0] * (1 - 2 * is_plate)
     focal = ops.sigmoid(wrongness) * ops.softplus(wrongness) * is_known
-    errors = ops.abs(grid[..., 1:] / GAINS[1:] - targets[..., 1:])
+    errors = ops.abs(grid[..., 1:] / ops.array(GAINS[1:], "float32") - targets[..., 1:])
     box = ops.sum(errors * ops.array([0.5, 0.5, 2.0, 1.5, 2.0]), axis=-1) * is_plate
     return ops.sum(focal + box) / (ops.sum(is_plate) + 1)
 

@@ -142,7 +142,7 @@ def _boxes(example: Example, image: Image) -> list[Box] | None:
     return boxes if complete else None
 
 
-def _scaled(image: Image, boxes: list[Box], scale: float) -> tuple[Image, list[Box]]:
+def scaled(image: Image, boxes: list[Box], scale: float) -> tuple[Image, list[Box]]:
     if scale >= 1:
         return image, boxes
     height, width = (max(round(side * scale), 1) for side in image.shape)
@@ -156,9 +156,9 @@ def _crop(image: Image, box: Box, text: str, source: str) -> Crop:
     extra_x, extra_y = round(box.width * 0.16), round(box.height * 0.32)
     inside = Box(min(box.x, extra_x), min(box.y, extra_y), box.width, box.height)
     around = cut(image, box, 0.16, 0.32).copy()
-    around, (inside,) = _scaled(around, [inside], MAX_PLATE_WIDTH / box.width)
+    around, (inside,) = scaled(around, [inside], MAX_PLATE_WIDTH / box.width)
     return Crop(around, inside, text, source)
 
 
 def _scene(image: Image, boxes: list[Box], source: str) -> Scene:
-    return Scene(*_scaled(image, boxes, MAX_SCENE_SIDE / max(image.shape)), source)
+    return Scene(*scaled(image, boxes, MAX_SCENE_SIDE / max(image.shape)), source)

@@ -59,7 +59,7 @@ def locator_sample(rng: Random, pictures: Pictures) -> tuple[np.ndarray, np.ndar
     for each in sizes:
         _add_scene(rng, window, pictures, window.somewhere(rng), each, on_plate=rng.random() < 0.8)
     if rng.random() < 0.3:
-        _add_lettering(rng, window, window.somewhere(rng), size())
+        add_lettering(rng, window, window.somewhere(rng), size())
     if rng.random() < 0.12 or not pictures.scenes:
         _add_plate(rng, window, pictures, window.somewhere(rng), size(), rng.gauss(0, 0.1))
     image = _photograph(rng, window.image, coarsest=1.6)
@@ -75,7 +75,7 @@ def refiner_sample(rng: Random, pictures: Pictures) -> tuple[np.ndarray, np.ndar
     if subject != "plate" or rng.random() < 0.5:
         _add_scene(rng, window, pictures, centre, size, on_plate=subject == "car")
     if subject == "lettering":
-        _add_lettering(rng, window, centre, size)
+        add_lettering(rng, window, centre, size)
     elif subject == "plate" or not pictures.scenes:
         _add_plate(rng, window, pictures, centre, size, rng.gauss(0, 0.12))
     image = _photograph(rng, window.image, coarsest=2.2)
@@ -172,7 +172,7 @@ def _swap_plate(rng: Random, window: Window, pictures: Pictures, old: np.ndarray
     _add_plate(rng, window, pictures, box.centre, size, _tilt(old))
 
 
-def _add_lettering(rng: Random, window: Window, at: Point, size: float) -> None:
+def add_lettering(rng: Random, window: Window, at: Point, size: float) -> None:
     if rng.random() < 0.45:
         window.cover(
             _paste(window, random_sign(rng), at, size * rng.uniform(1, 2), rng.gauss(0, 0.1))

@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image as PillowImage
 from PIL import ImageDraw, ImageFont
@@ -12,6 +13,7 @@ from edge_lpr.types import Image
 CAP_HEIGHT = 40
 LINE_HEIGHT = 52  # capitals, and room for descenders below
 BUILT_IN = "built-in"  # Pillow's own font, the same on every machine
+SLASHED_ZERO = "Ø"
 FONT_FOLDERS = ("/usr/share/fonts", "~/.local/share/fonts", "~/Library/Fonts", "C:/Windows/Fonts")
 _PLATE_FONTS = """
     OSP-DIN RG2014B RG2014C RG2014D RG2014E RG2014EM BebasNeue-Regular BebasNeue-Bold osifont
@@ -54,6 +56,10 @@ def glyph(font: str, character: str, weight: int = 0) -> Image:
     """White on black, LINE_HEIGHT high and cut to its ink left and right. `weight` thickens it."""
     if character == " ":
         return np.zeros((LINE_HEIGHT, CAP_HEIGHT // 3), np.uint8)
+    if character == SLASHED_ZERO:
+        zero = glyph(font, "0", weight).copy()
+        right, bottom = zero.shape[1] - 4, CAP_HEIGHT - 7
+        return cv2.line(zero, (right, 7), (3, bottom), 255, 2 + weight // 2, cv2.LINE_AA)
     canvas = PillowImage.new("L", (6 * CAP_HEIGHT, 2 * LINE_HEIGHT + 4 * weight))
     origin = (CAP_HEIGHT, 2 * CAP_HEIGHT + 1 + weight)
     ImageDraw.Draw(canvas).text(

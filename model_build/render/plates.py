@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_lpr.types import Image
 from model_build.render import texts
-from model_build.render.fonts import BUILT_IN, line, plate_fonts, sign_fonts
+from model_build.render.fonts import BUILT_IN, SLASHED_ZERO, line, plate_fonts, sign_fonts
 
 
 def stamp(canvas: Image, mask: Image, area: tuple[float, float, float, float], ink: int) -> None:
@@ -66,6 +66,8 @@ def _blank(rng: Random, aspect: float, height: int, dark_share: float) -> tuple[
 def _masks(rng: Random, printed: str) -> list[Image]:
     font, weight = rng.choice(plate_fonts()), rng.choice((0, 0, 1, 2, 3))
     gap, pitch = rng.randint(2, 9), rng.choice((0, 0, 16, 22))
+    if rng.random() < 0.2:
+        printed = printed.replace("0", SLASHED_ZERO)
     masks = []
     for row in printed.split("/"):
         mask = line(row.replace("*", "  "), font, weight, gap, pitch)

@@ -3,6 +3,7 @@
 from random import Random
 from string import ascii_uppercase, digits
 
+VANITY_SHARE = 0.15  # without words on plates, a reader learns from signs to skip their letters
 _MALAYSIAN_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXY"
 _SPECIAL_SERIES = """
     PUTRAJAYA MALAYSIA PATRIOT MADANI GOLD VIP LIMO EV 1M4U G1M PROTON PERODUA WAJA SUKOM XIIINAM
@@ -50,6 +51,8 @@ def malaysian_text(rng: Random, two_rows: bool = False) -> str:
 def european_text(rng: Random, two_rows: bool = False) -> str:
     if two_rows:
         return _fill("X" * rng.randint(2, 4) + "/" + "X" * rng.randint(3, 5), rng)
+    if rng.random() < VANITY_SHARE:
+        return _made_up_word(rng)[:8]
     if rng.random() < 0.3:
         groups = ("X" * rng.randint(1, 3) for _ in range(rng.randint(2, 3)))
         return _fill(rng.choice(" -*").join(groups), rng)
@@ -57,12 +60,16 @@ def european_text(rng: Random, two_rows: bool = False) -> str:
 
 
 def american_text(rng: Random) -> str:
+    if rng.random() < VANITY_SHARE:
+        return _made_up_word(rng)[:7]
     return _fill(rng.choice(_AMERICAN), rng)
 
 
 def word(rng: Random) -> str:
-    if rng.random() < 0.4:
-        return rng.choice(_SIGN_WORDS.split())
+    return rng.choice(_SIGN_WORDS.split()) if rng.random() < 0.4 else _made_up_word(rng)
+
+
+def _made_up_word(rng: Random) -> str:
     syllables = range(rng.randint(2, 4))
     return "".join(
         rng.choice("BCDFGHKLMNPRRSSTTVW") + rng.choice("AAEEIOU") + rng.choice(("", "", *"NRSLT"))

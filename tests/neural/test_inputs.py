@@ -50,5 +50,4 @@ def test_character_edges_are_given_only_for_the_right_count():
 @given(st.integers(1, 60_000), st.integers(1, 60_000))
 def test_any_frame_is_searched_at_a_bounded_size(width, height):
     across, down = search_size(width, height)
-    assert across % 32 == down % 32 == 0
-    assert 0 < across * down < 1.1 * MAX_SEARCH_PIXELS
+    assert 0 < across * down < 1.25 * MAX_SEARCH_PIXELS

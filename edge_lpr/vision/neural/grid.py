@@ -1,6 +1,6 @@
 """The output of the locator and the refiner: a score and a box for each cell of a grid."""
 
-from math import exp, sqrt
+from math import ceil, exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ CELL = 16  # pixels
 UNIT_SIZE = 32  # the width or height whose logarithm is 0
 # The channels are score, x and y offset in cells, log width, log height and tilt. They share one
 # int8 range, and these gains make each of them fill it.
-GAINS = np.array([1, 5, 5, 6, 6, 12], np.float32)
+GAINS = (1, 5, 5, 6, 6, 12)
 
 
 class Spot(NamedTuple):
@@ -34,6 +34,12 @@ class Spot(NamedTuple):
         left, top = round(self.x - self.width / 2), round(self.y - self.height / 2)
         return Box(left, top, max(round(self.width), 1), max(round(self.height), 1))
 
+    def holds(self, x: float, y: float) -> bool:
+        return abs(x - self.x) < self.width / 2 and abs(y - self.y) < self.height / 2
+
+    def is_same(self, other: "Spot") -> bool:
+        return other.holds(self.x, self.y) and 0.6 < self.size / other.size < 1.65
+
     def mapped(self, across: float, down: float, left: float = 0, top: float = 0) -> "Spot":
         """The same spot in the picture that this one's was cut from and scaled."""
         logit, x, y, width, height, tilt = self
@@ -44,32 +50,31 @@ class Spot(NamedTuple):
 def find_spots(model: Model, levels: np.ndarray, min_logit: float, limit: int) -> list[Spot]:
     """Run the net, and merge the cells that point at one plate. The likeliest comes first."""
     grid = model.run(levels[None, :, :, None])[0]
-    rows, columns = np.nonzero(grid[:, :, 0] >= min_logit / model.output_scale + model.output_zero)
-    if not len(rows):
-        return []
-    values = model.dequantize(grid[rows, columns]) / GAINS
-    values[:, 1] += columns + 0.5
-    values[:, 2] += rows + 0.5
-    groups: list[tuple[Spot, list[list[float]]]] = []
-    for cell in sorted(values.tolist(), reverse=True):
-        x, y = cell[1] * CELL, cell[2] * CELL
-        for best, cells in groups:
-            if abs(x - best.x) < best.width / 2 and abs(y - best.y) < best.height / 2:
-                cells.append(cell)
+    scale, zero = model.output_scale, model.output_zero
+    # Few cells pass, and plain Python handles a few faster than NumPy does.
+    passed = np.flatnonzero(grid[:, :, 0] >= max(ceil(min_logit / scale + zero), -128))
+    levels_passed = grid.reshape(-1, len(GAINS))[passed].tolist()
+    groups: list[list[Spot]] = []
+    for channels, index in sorted(zip(levels_passed, passed.tolist(), strict=True), reverse=True):
+        row, column = divmod(index, grid.shape[1])
+        logit, right, down, width, height, tilt = [
+            (level - zero) * scale / gain for level, gain in zip(channels, GAINS, strict=True)
+        ]
+        x, y = (column + 0.5 + right) * CELL, (row + 0.5 + down) * CELL
+        spot = Spot(logit, x, y, UNIT_SIZE * exp(width), UNIT_SIZE * exp(height), tilt)
+        for group in groups:
+            if group[0].holds(x, y):
+                group.append(spot)
                 break
         else:
-            if len(groups) < limit:
-                groups.append((_spot(cell), [cell]))
-    return [_spot(_blend(cells)) for _, cells in groups]
+            if len(groups) == limit:
+                break
+            groups.append([spot])
+    return [_blend(group) for group in groups]
 
 
-def _blend(cells: list[list[float]]) -> list[float]:
+def _blend(group: list[Spot]) -> Spot:
     """The best cell's score, and the mean box of the cells that are nearly as sure."""
-    logit = cells[0][0]
-    near = [cell[1:] for cell in cells if cell[0] > logit - 1.5]
-    return [logit, *(sum(channel) / len(near) for channel in zip(*near, strict=True))]
-
-
-def _spot(cell: list[float]) -> Spot:
-    logit, x, y, width, height, tilt = cell
-    return Spot(logit, x * CELL, y * CELL, UNIT_SIZE * exp(width), UNIT_SIZE * exp(height), tilt)
+    logit = group[0].logit
+    near = [spot[1:] for spot in group if spot.logit > logit - 1.5]
+    return Spot(logit, *[sum(channel) / len(near) for channel in zip(*near, strict=True)])

@@ -1,7 +1,5 @@
 """Finds plates: a search of the shrunken frame, then a close look at each find."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import exp, log, sqrt
 
@@ -21,10 +19,12 @@ SEARCH_PIXELS = 640 * 352
 MAX_SEARCH_PIXELS = 1024 * 608
 MIN_SCALE = 0.375
 MAX_SIDE = 2048
-CLOSE_UP_SHRINK = 3.5  # a second, smaller search finds plates too large for the first
+CLOSE_UP_SHRINK = 4  # a second, smaller search finds plates too large for the first
 MAX_FINDS = 32
-MIN_SEARCH_LOGIT = -2.0
-MIN_REFINED_LOGIT = -1.0
+MIN_PLATE_SIZE = 14  # the root of the area, in the frame's pixels: 30x7 is past reading
+# Log-odds. Every likely find gets a close look; a few faint ones do until a plate is found.
+LIKELY, FAINT, MAX_FAINT_FINDS = -0.25, -1.5, 3
+MIN_REFINED, CLEAR_PLATE = 0.5, 2.0
 
 
 class NeuralLocator:
@@ -35,20 +35,30 @@ class NeuralLocator:
 
     def locate(self, frame: Image, trace: Trace | None = None) -> Iterator[Candidate]:
         height, width = frame.shape[:2]
-        small = resize_grey(frame, *search_size(width, height))
-        found: list[Spot] = []
-        for picture in _pyramid(small):
-            for rough in self._search(picture, width, height, trace):
-                if any(_is_same(rough, spot) for spot in found):
-                    continue
-                spot = self._refine(frame, rough, trace)
-                if spot and not any(_is_same(spot, other) for other in found):
-                    found.append(spot)
-                    if (box := _whole_box(spot, width, height)) is not None:
-                        yield Candidate(box, 1 / (1 + exp(-spot.logit)), spot.tilt)
+        finds = [
+            find
+            for picture in _pyramid(resize_grey(frame, *search_size(width, height)))
+            for find in self._search(picture, width, height, trace)
+            if find.size >= MIN_PLATE_SIZE
+        ]
+        seen: list[Spot] = []
+        faint_looks = MAX_FAINT_FINDS
+        for rough in sorted(finds, reverse=True):
+            if rough.logit < LIKELY and faint_looks <= 0:
+                return
+            if any(rough.is_same(other) for other in seen):
+                continue
+            faint_looks -= rough.logit < LIKELY
+            spot = self._refine(frame, rough, trace)
+            if spot and not any(spot.is_same(other) for other in seen):
+                seen.append(spot)
+                if box := _whole_box(spot, width, height):
+                    faint_looks = 0 if spot.logit >= CLEAR_PLATE else faint_looks
+                    logit = (2 * spot.logit + rough.logit) / 3
+                    yield Candidate(box, 1 / (1 + exp(-logit)), spot.tilt)
 
     def _search(self, small: Image, width: int, height: int, trace: Trace | None) -> list[Spot]:
-        spots = find_spots(self._locator, centred(small), MIN_SEARCH_LOGIT, MAX_FINDS)
+        spots = find_spots(self._locator, centred(_padded(small)), FAINT, MAX_FINDS)
         if trace:
             trace(f"search at {small.shape[1]}x{small.shape[0]}", _marked(small, spots))
         return [spot.mapped(width / small.shape[1], height / small.shape[0]) for spot in spots]
@@ -66,7 +76,7 @@ class NeuralLocator:
         zoom = _window_view(frame, window, width, height)
         if zoom is None:
             return None
-        spots = find_spots(self._refiner, standardised(zoom), MIN_REFINED_LOGIT, limit=3)
+        spots = find_spots(self._refiner, standardised(zoom), MIN_REFINED, limit=3)
         if trace:
             trace("close look" if spots else "close look: no plate", _marked(zoom, spots))
         for spot in spots:
@@ -77,21 +87,26 @@ class NeuralLocator:
 
 
 def search_size(width: int, height: int) -> tuple[int, int]:
-    """Multiples of 32, as the net needs: stretching a little costs less than padding."""
     pixels = width * height
     wanted = min(max(SEARCH_PIXELS, pixels * MIN_SCALE**2), MAX_SEARCH_PIXELS, pixels)
     scale = min(sqrt(wanted / pixels), MAX_SIDE / max(width, height))
-    return _multiple_of_32(width * scale), _multiple_of_32(height * scale)
+    for shrink in (1, 2, 4):  # these cost far less than any other scale
+        if 0.9 < scale * shrink < 1.3:
+            return max(width // shrink, 1), max(height // shrink, 1)
+    return max(round(width * scale / 32), 1) * 32, max(round(height * scale / 32), 1) * 32
 
 
-def _multiple_of_32(length: float) -> int:
-    return max(round(length / 32), 1) * 32
+def _pyramid(small: Image) -> tuple[Image, Image]:
+    height, width = (max(side // CLOSE_UP_SHRINK, 1) for side in small.shape)
+    return small, resize_grey(small, width, height)
 
 
-def _pyramid(small: Image) -> Iterator[Image]:
-    yield small
-    height, width = (_multiple_of_32(side / CLOSE_UP_SHRINK) for side in small.shape)
-    yield resize_grey(small, width, height)
+def _padded(grey: Image) -> Image:
+    """The net takes multiples of 32."""
+    below, right = (-side % 32 for side in grey.shape)
+    if not (below or right):
+        return grey
+    return cv2.copyMakeBorder(grey, 0, below, 0, right, cv2.BORDER_REPLICATE)
 
 
 def _window_view(frame: Image, window: Box, width: int, height: int) -> Image | None:
@@ -113,10 +128,6 @@ def _window_view(frame: Image, window: Box, width: int, height: int) -> Image | 
     return view
 
 
-def _is_same(one: Spot, other: Spot) -> bool:
-    return one.box.overlap(other.box) > 0.6 and abs(log(one.size / other.size)) < 0.5
-
-
 def _is_far(spot: Spot, rough: Spot) -> bool:
     return abs(spot.x - rough.x) > 0.6 * rough.size or abs(log(spot.size / rough.size)) > 0.35
 
@@ -127,7 +138,12 @@ def _whole_box(spot: Spot, width: int, height: int) -> Box | None:
     if box.width < 8 or box.height < 4:
         return None
     at_side = min(box.x, width - box.x - box.width) < 0.03 * box.width
-    return None if at_side and box.width < 0.75 * width else box
+    # At the top or bottom, a flat box may be one row of two. A squat one has lost nothing.
+    is_flat = box.width > 2.4 * box.height
+    at_end = is_flat and min(box.y, height - box.y - box.height) < 0.03 * box.height
+    # A plate that fills the picture touches its edges because somebody cropped it.
+    is_cut = (at_side and box.width < 0.75 * width) or (at_end and box.height < 0.5 * height)
+    return None if is_cut else box
 
 
 def _marked(grey: Image, spots: list[Spot]) -> Image:

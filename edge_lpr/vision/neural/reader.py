@@ -13,8 +13,8 @@ from edge_lpr.vision.stages import Candidate, Choices, Reading, Trace
 from edge_lpr.vision.tflite import ModelFolder
 
 # Margins, as shares of the box's width and height, and how much of the tilt is taken out.
-VIEWS = (((0.04, 0.08), 1.0), ((0.09, 0.18), 0.5), ((0.0, 0.0), 0.8), ((0.08, 0.0), 1.0))
-SURE = 0.95
+VIEWS = (((0.05, 0.1), 1.0), ((0.09, 0.18), 0.5), ((0.02, 0.02), 1.0))
+SURE, HOPELESS = 0.9, 0.03  # between them, more looks can change the outcome
 
 
 class NeuralReader:
@@ -36,7 +36,7 @@ class NeuralReader:
             if trace:
                 text = "".join(choices[0][0] for choices in looks[-1])
                 trace(f"read: {text or 'nothing'} {_certainty(looks[-1]):.2f}", view)
-            if _certainty(looks[0]) >= SURE:
+            if not HOPELESS < _certainty(looks[0]) < SURE:
                 break
         characters = looks[0] if len(looks) == 1 else vote(looks)
         return Reading(characters, candidate.box) if characters else None
