@@ -6,6 +6,8 @@ import numpy as np
 from edge_lpr.errors import ImageError
 from edge_lpr.types import Box, Image
 
+BAND_ROWS = 128
+
 
 def checked_frame(frame: Image) -> Image:
     if not isinstance(frame, np.ndarray):
@@ -29,7 +31,8 @@ def to_grey(image: Image) -> Image:
 
 def resize_grey(image: Image, width: int, height: int) -> Image:
     """Nearly an area average, several times faster: exact halvings, then one linear step."""
-    grey = to_grey(image)
+    is_large = image.shape[0] >= 2 * max(height, BAND_ROWS) and image.shape[1] >= 2 * width
+    grey = _halved_grey(image) if is_large and image.ndim == 3 else to_grey(image)
     while True:
         rows, columns = grey.shape
         across, down = 1 + (columns >= 2 * width), 1 + (rows >= 2 * height)
@@ -37,6 +40,17 @@ def resize_grey(image: Image, width: int, height: int) -> Image:
             return grey if (columns, rows) == (width, height) else cv2.resize(grey, (width, height))
         columns, rows = columns // across, rows // down
         grey = cv2.resize(grey[: rows * down, : columns * across], (columns, rows))
+
+
+def _halved_grey(colour: Image) -> Image:
+    """In bands, so that the full-size grey picture stays in the cache and is never held whole."""
+    rows, columns = colour.shape[0] // 2, colour.shape[1] // 2
+    half = np.empty((rows, columns), np.uint8)
+    for top in range(0, rows, BAND_ROWS // 2):
+        part = half[top : top + BAND_ROWS // 2]
+        band = colour[2 * top : 2 * (top + len(part)), : 2 * columns]
+        cv2.resize(to_grey(band), part.shape[::-1], dst=part)
+    return half
 
 
 def cut(frame: Image, box: Box, margin_x: float = 0.0, margin_y: float = 0.0) -> Image:

@@ -27,11 +27,11 @@ except ImportError:  # 32-bit Arm has LiteRT only under its former name
 FORMAT_VERSION = 1
 METADATA_NAME = "metadata.json"
 BUNDLED_MODELS = Path(__file__).parent.parent / "models"
-MAX_INPUT_SHAPES = 8  # each shape that is kept ready holds its own buffers
+MAX_INPUT_SHAPES = 2  # kept ready at once; each holds its own buffers and packed weights
 
 
 @contextmanager
-def _named_errors(path: Path) -> Iterator[None]:
+def named_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -59,16 +59,20 @@ def _without_banner() -> Iterator[None]:
         os.close(saved)
 
 
+def check_version(path: Path, metadata: dict[str, Any]) -> None:
+    if metadata["format_version"] != FORMAT_VERSION:
+        raise ModelError(
+            f"{path}: the model has format version {metadata['format_version']}, "
+            f"and this edge-lpr reads version {FORMAT_VERSION}"
+        )
+
+
 def read_model_file(path: Path, kind: str) -> tuple[bytes, dict[str, Any]]:
     """The flatbuffer and its metadata, checked for kind, version and damage."""
-    with _named_errors(path):
+    with named_errors(path):
         with zipfile.ZipFile(path) as archive:
             metadata = json.loads(archive.read(METADATA_NAME))
-        if metadata["format_version"] != FORMAT_VERSION:
-            raise ModelError(
-                f"{path}: the model has format version {metadata['format_version']}, "
-                f"and this edge-lpr reads version {FORMAT_VERSION}"
-            )
+        check_version(path, metadata)
         if metadata["kind"] != kind:
             raise ModelError(f"{path}: this is a {metadata['kind']} model, not a {kind} model")
         with path.open("rb") as file:
@@ -84,12 +88,13 @@ class Model:
     def __init__(self, path: Path, kind: str, threads: int = 1) -> None:
         self._graph, self.metadata = read_model_file(path, kind)
         self._threads = threads
-        self._ready: dict[tuple[int, ...], Interpreter] = {}
-        with _named_errors(path):
-            interpreter = Interpreter(model_content=self._graph)
+        with named_errors(path), _without_banner():
+            interpreter = Interpreter(model_content=self._graph, num_threads=threads)
+            interpreter.allocate_tensors()
             source, result = interpreter.get_input_details()[0], interpreter.get_output_details()[0]
         self._input, self._output = source["index"], result["index"]
         self.input_shape = tuple(int(size) for size in source["shape"])
+        self._ready = {self.input_shape: interpreter}
         self.input_scale, self.input_zero = source["quantization"]
         self.output_scale, self.output_zero = result["quantization"]
 
@@ -112,12 +117,11 @@ class Model:
 
     def _prepare(self, shape: tuple[int, ...]) -> Interpreter:
         if len(self._ready) >= MAX_INPUT_SHAPES:
-            del self._ready[next(iter(self._ready))]
-        interpreter = Interpreter(model_content=self._graph, num_threads=self._threads)
-        if shape != self.input_shape:
-            interpreter.resize_tensor_input(self._input, shape)
-        with _without_banner():
-            interpreter.allocate_tensors()
+            interpreter = self._ready.pop(next(iter(self._ready)))
+        else:
+            interpreter = Interpreter(model_content=self._graph, num_threads=self._threads)
+        interpreter.resize_tensor_input(self._input, shape)
+        interpreter.allocate_tensors()
         return interpreter
 
 

@@ -19,7 +19,6 @@ from edge_lpr.vision.neural.judge import (
     text_features,
 )
 from edge_lpr.vision.pipeline import SAME_PLACE
-from edge_lpr.vision.tflite import FORMAT_VERSION
 from model_build.dataset import DatasetError
 from model_build.neural.trials import Trial
 from model_build.scoring import scored_text
@@ -87,7 +86,7 @@ def fit(cases: Sequence[Case], verifier: bool = True, witness: bool = True) -> W
         [{**case.text, "second": case.witness * witness} for case in known],
         [bool(case.is_right) for case in known],
     )
-    return Weights(FORMAT_VERSION, place, text, place.pop("second"), text.pop("second"))
+    return Weights(place, text, place.pop("second"), text.pop("second"))
 
 
 def _logistic(rows: list[Features], outcomes: list[bool]) -> Features:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from edge_lpr.types import Box
 from edge_lpr.vision.neural.inputs import centred, plate_view, standardised
 from edge_lpr.vision.neural.locator import MAX_SEARCH_PIXELS, search_size
-from edge_lpr.vision.pixels import resize_grey
+from edge_lpr.vision.pixels import resize_grey, to_grey
 from model_build.neural.layout import character_edges, estimate_tilt
 from model_build.render.plates import clean_plate
 
@@ -51,3 +51,11 @@ def test_character_edges_are_given_only_for_the_right_count():
 def test_any_frame_is_searched_at_a_bounded_size(width, height):
     across, down = search_size(width, height)
     assert 0 < across * down < 1.25 * MAX_SEARCH_PIXELS
+
+
+@given(st.integers(1, 700), st.integers(1, 700), st.integers(1, 200), st.integers(1, 200))
+def test_colour_shrinks_exactly_like_its_grey(rows, columns, width, height):
+    colour = np.random.default_rng(rows).integers(0, 256, (rows, columns, 3), np.uint8)
+    small = resize_grey(colour, width, height)
+    assert small.shape == (height, width)
+    assert np.array_equal(small, resize_grey(to_grey(colour), width, height))

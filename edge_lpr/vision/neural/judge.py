@@ -4,18 +4,17 @@ Each is a logistic model that `model-build calibrate` fits on validation data. T
 because a sign's lettering is often clearer than a plate's, and must not make up for its place.
 """
 
+import json
 from collections.abc import Callable, Mapping
 from math import exp, log, prod, sqrt
 from pathlib import Path
+from typing import NamedTuple
 
-import msgspec
-
-from edge_lpr.errors import ModelError
 from edge_lpr.types import Image, Plate
 from edge_lpr.vision.classic.witness import Witness
 from edge_lpr.vision.formats import PlateFormats
 from edge_lpr.vision.stages import Candidate, Trace
-from edge_lpr.vision.tflite import FORMAT_VERSION, ModelFolder
+from edge_lpr.vision.tflite import FORMAT_VERSION, ModelFolder, check_version, named_errors
 from edge_lpr.vision.verifier import Verifier
 
 WEIGHTS_NAME = "judge.json"
@@ -29,29 +28,30 @@ WORD_PRIOR = -2.5
 Features = dict[str, float]
 
 
-class Weights(msgspec.Struct, frozen=True):
-    format_version: int
+class Weights(NamedTuple):
     place: Features
     text: Features
     verifier: float
     witness: float
 
+    @classmethod
+    def load(cls, path: Path) -> "Weights":
+        with named_errors(path):
+            saved = json.loads(path.read_bytes())
+            check_version(path, saved)
+            place, text = (
+                {k: float(v) for k, v in dict(saved[n]).items()} for n in ("place", "text")
+            )
+            return cls(place, text, float(saved["verifier"]), float(saved["witness"]))
 
-def load_weights(path: Path) -> Weights:
-    try:
-        weights = msgspec.json.decode(path.read_bytes(), type=Weights)
-    except OSError as error:
-        raise ModelError(f"{path}: cannot read the model: {error.strerror}") from None
-    except msgspec.DecodeError as error:
-        raise ModelError(f"{path}: the file is damaged: {error}") from None
-    if weights.format_version != FORMAT_VERSION:
-        raise ModelError(f"{path}: it has format version {weights.format_version}")
-    return weights
+    def save(self, path: Path) -> None:
+        saved = {"format_version": FORMAT_VERSION, **self._asdict()}
+        path.write_text(json.dumps(saved, indent=2) + "\n")
 
 
 class NeuralJudge:
     def __init__(self, models: ModelFolder, formats: PlateFormats) -> None:
-        self.weights, self._formats = load_weights(models.folder / WEIGHTS_NAME), formats
+        self.weights, self._formats = Weights.load(models.folder / WEIGHTS_NAME), formats
         self._verifier, self._witness = Verifier(models), Witness(models)
 
     def weigh(

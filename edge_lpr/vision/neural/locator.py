@@ -25,6 +25,8 @@ MIN_PLATE_SIZE = 14  # the root of the area, in the frame's pixels: 30x7 is past
 # Log-odds. Every likely find gets a close look; a few faint ones do until a plate is found.
 LIKELY, FAINT, MAX_FAINT_FINDS = -0.25, -1.5, 3
 MIN_REFINED, CLEAR_PLATE = 0.5, 2.0
+FLAT = 2.4  # a box wider than this many heights holds a single row
+CROPPED_SCORE = 0.9
 
 
 class NeuralLocator:
@@ -34,6 +36,15 @@ class NeuralLocator:
         self._plate_size = self._refiner.metadata["plate_size"]
 
     def locate(self, frame: Image, trace: Trace | None = None) -> Iterator[Candidate]:
+        height, width = frame.shape[:2]
+        for spot in self._spots(frame, trace):
+            if box := _whole_box(spot, width, height):
+                yield Candidate(box, 1 / (1 + exp(-spot.logit)), spot.tilt)
+        if FLAT < width / height < 7 and MIN_PLATE_SIZE <= height <= 300:
+            # It may be a cropped plate, which the nets hardly see with nothing round it.
+            yield Candidate(Box(0, 0, width, height), CROPPED_SCORE)
+
+    def _spots(self, frame: Image, trace: Trace | None) -> list[Spot]:
         height, width = frame.shape[:2]
         finds = [
             find
@@ -45,17 +56,15 @@ class NeuralLocator:
         faint_looks = MAX_FAINT_FINDS
         for rough in sorted(finds, reverse=True):
             if rough.logit < LIKELY and faint_looks <= 0:
-                return
+                break
             if any(rough.is_same(other) for other in seen):
                 continue
             faint_looks -= rough.logit < LIKELY
             spot = self._refine(frame, rough, trace)
             if spot and not any(spot.is_same(other) for other in seen):
-                seen.append(spot)
-                if box := _whole_box(spot, width, height):
-                    faint_looks = 0 if spot.logit >= CLEAR_PLATE else faint_looks
-                    logit = (2 * spot.logit + rough.logit) / 3
-                    yield Candidate(box, 1 / (1 + exp(-logit)), spot.tilt)
+                seen.append(spot._replace(logit=(2 * spot.logit + rough.logit) / 3))
+                faint_looks = 0 if spot.logit >= CLEAR_PLATE else faint_looks
+        return seen
 
     def _search(self, small: Image, width: int, height: int, trace: Trace | None) -> list[Spot]:
         spots = find_spots(self._locator, centred(_padded(small)), FAINT, MAX_FINDS)
@@ -139,7 +148,7 @@ def _whole_box(spot: Spot, width: int, height: int) -> Box | None:
         return None
     at_side = min(box.x, width - box.x - box.width) < 0.03 * box.width
     # At the top or bottom, a flat box may be one row of two. A squat one has lost nothing.
-    is_flat = box.width > 2.4 * box.height
+    is_flat = box.width > FLAT * box.height
     at_end = is_flat and min(box.y, height - box.y - box.height) < 0.03 * box.height
     # A plate that fills the picture touches its edges because somebody cropped it.
     is_cut = (at_side and box.width < 0.75 * width) or (at_end and box.height < 0.5 * height)

@@ -17,8 +17,6 @@ def calibrate(
     plot: Annotated[Path | None, typer.Option(help="Draw the curves in this PNG file.")] = None,
 ) -> None:
     """Fit the confidence on the validation part of the folders, and write judge.json."""
-    import msgspec
-
     from edge_lpr.vision.neural.judge import WEIGHTS_NAME
     from model_build.dataset import load_examples, split
     from model_build.neural import calibration, calibration_report
@@ -26,7 +24,7 @@ def calibrate(
 
     cases, labelled = calibration.gather(models, trials(split(load_examples(folders))[1]))
     weights, curves = calibration.fit(cases), calibration.curves(cases)
-    (models / WEIGHTS_NAME).write_bytes(msgspec.json.format(msgspec.json.encode(weights)) + b"\n")
+    weights.save(models / WEIGHTS_NAME)
     typer.echo("\n".join(calibration_report.table(curves, labelled)))
     if plot:
         calibration_report.plot(curves, labelled, plot)
