@@ -76,22 +76,22 @@ def decoding_seconds(video: Path) -> float:
 
 def cost(folder: Path) -> None:
     rows = []
-    for width, height in ((640, 360), (1280, 720), (1920, 1080)):
+    for width, height in ((640, 480), (1280, 720), (1920, 1080)):
         scenes = {
             "busy": itertools.islice(passing_cars(width=width, height=height), 15, 135),
             "still, a parked car": itertools.repeat(road_scene(width, height, 1)[0], 120),
         }
         for name, frames in scenes.items():
             write_clip(clip := folder / f"{name}-{width}.ts", with_noise(frames))
-            config = config_for(video := repeated(clip, 10))
+            config = config_for(video := repeated(clip, 8))
             reader = Timed(config.reader.build())
-            began, loop_began = time.process_time(), time.thread_time()
+            began = time.process_time()
             health = run_service(config, reader)
-            total, loop = time.process_time() - began, time.thread_time() - loop_began
-            seconds = (total, decoding_seconds(video), reader.seconds, loop - reader.seconds)
+            total, decoding = time.process_time() - began, decoding_seconds(video)
+            seconds = (total, decoding, reader.seconds, total - decoding - reader.seconds)
             each = [f"{1000 * part / health.frames:.2f}" for part in seconds]
             rows.append((f"{height}p {name}", f"{health.frames_read / health.frames:.0%}", *each))
-    columns = ["Scene", "Frames read", "All", "Decoding alone", "Reading", "Rest of the loop"]
+    columns = ["Scene", "Frames read", "All", "Decoding alone", "Reading", "The rest"]
     print_table("CPU milliseconds a frame", columns, rows)
 
 

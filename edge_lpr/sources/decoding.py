@@ -10,6 +10,7 @@ from av.video.reformatter import VideoReformatter
 from edge_lpr.sources.capture import Capture, SourceError
 from edge_lpr.types import Image
 
+_SMALL_PIXELS = 640 * 480  # up to here, handing pictures between threads costs more than it saves
 _LUMA_COMES_FIRST = frozenset(
     ["gray", "nv12", "nv21"]
     + [f"yuv{full}{sampling}p" for full in ("", "j") for sampling in (411, 420, 422, 440, 444)]
@@ -29,7 +30,8 @@ class Decoder:
             raise SourceError("it holds no video that can be decoded")
         self.stream = stream
         stream.codec_context.thread_type = "AUTO"
-        stream.codec_context.thread_count = threads
+        is_small = 0 < stream.codec_context.width * stream.codec_context.height <= _SMALL_PIXELS
+        stream.codec_context.thread_count = 1 if is_small else threads
         self.bad_packets = 0
         self._to_grey = VideoReformatter()
 

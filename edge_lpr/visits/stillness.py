@@ -5,7 +5,7 @@ import cv2
 from edge_lpr.types import Image
 
 GRID = (80, 48)  # each cell averages 16 pixels, which quietens sensor noise
-REFRESH_S = 2.0  # even a still scene is read this often, so a standing car is found
+REFRESH_S = 4.0  # even a still scene is read this often, so a standing car is found
 _CHANGE = 10  # grey levels, in one cell
 _TRAILING_FRAMES = 2  # the sharpest frame comes just after movement stops
 
