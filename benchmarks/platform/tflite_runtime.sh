@@ -17,6 +17,7 @@ install tflite-runtime==2.14.0 'numpy<2' av msgspec opencv-python-headless pillo
 install --no-deps --target "$RIGS/litert" ai-edge-litert
 
 # edge-lpr takes LiteRT if it can import it, and tflite-runtime if not.
+# shellcheck disable=SC2317 # read_dev calls it by name
 litert() { PYTHONPATH=$CHECKOUT:$RIGS/litert "$VENV/bin/python" -m edge_lpr "$@"; }
 former() { PYTHONPATH=$CHECKOUT "$VENV/bin/python" -m edge_lpr "$@"; }
 
