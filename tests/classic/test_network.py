@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from ai_edge_litert import schema_py_generated as schema
-from typer import Typer
 from typer.testing import CliRunner
 
 from benchmarks.classic import FLOAT_WEIGHTS
@@ -31,7 +30,7 @@ from model_build.chars.optimisers import Step, sdlm
 from model_build.chars.study import CrossValidation, Result, Setting, run_study
 from model_build.chars.study_report import write_report
 from model_build.chars.trainer import float_outputs
-from model_build.cli.chars import train_chars
+from model_build.cli.main import app
 from model_build.render.plates import clean_plate
 
 MASKS = Architecture().masks()
@@ -190,9 +189,7 @@ def test_train_chars_takes_another_alphabet_and_other_maps(tmp_path):
         lines.append(json.dumps({"image": f"{number}.png", "plates": [{"text": text}]}))
     (tmp_path / "labels.jsonl").write_text("\n".join(lines))
     options = ["--maps=4-8-20", "--alphabet=z0247", "--shown=40000", "--rendered=0", "--out"]
-    app = Typer()
-    app.command()(train_chars)
-    result = CliRunner().invoke(app, [str(tmp_path), *options, str(tmp_path)])
+    result = CliRunner().invoke(app, ["train", "chars", str(tmp_path), *options, str(tmp_path)])
     assert result.exit_code == 0, result.exception
     plate = clean_plate("Z7420")
     witness = Witness(ModelFolder(tmp_path))
