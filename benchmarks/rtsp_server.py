@@ -3,6 +3,7 @@
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 from typing import Self
@@ -32,7 +33,8 @@ class RtspCamera:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"rtsp://{USER}:{PASSWORD}@127.0.0.1:{self.port}/camera"
-        self._video, self._settings = video, video.with_suffix(".yml")
+        self._video, self._folder = video.absolute(), tempfile.TemporaryDirectory()
+        self._settings = Path(self._folder.name, "mediamtx.yml")
         self._settings.write_text(_SETTINGS.format(port=self.port, user=USER, password=PASSWORD))
         self._processes: list[subprocess.Popen[bytes]] = []
 
@@ -46,6 +48,7 @@ class RtspCamera:
 
     def __exit__(self, *_: object) -> None:
         self.kill()
+        self._folder.cleanup()
 
     def start(self) -> None:
         self._spawn("mediamtx", str(self._settings))
@@ -68,7 +71,7 @@ class RtspCamera:
 
     def _spawn(self, *command: str) -> None:
         self._processes.append(
-            subprocess.Popen(command, cwd=self._video.parent, stderr=subprocess.DEVNULL)
+            subprocess.Popen(command, cwd=self._folder.name, stderr=subprocess.DEVNULL)
         )
 
     def _wait_for_port(self) -> None:
