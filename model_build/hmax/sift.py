@@ -12,8 +12,8 @@ DESCRIPTOR_SIZE = 128
 
 def describe(image: Image) -> np.ndarray:
     """A row for each keypoint. A blank picture has one row of zeros."""
-    _, descriptors = cv2.SIFT.create().detectAndCompute(image, None)
-    return np.zeros((1, DESCRIPTOR_SIZE), np.float32) if descriptors is None else descriptors
+    keypoints, descriptors = cv2.SIFT.create().detectAndCompute(image, None)
+    return descriptors if keypoints else np.zeros((1, DESCRIPTOR_SIZE), np.float32)
 
 
 def draw_references(

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_lpr.types import Box
+from model_build.hmax import sift
 from model_build.hmax.background import LEAST_SIDE, eliminate_background, foreground_box
 from model_build.hmax.experiment import Experiment, random_split
 from model_build.hmax.folders import Classes
@@ -99,6 +100,13 @@ def test_a_footprint_covers_what_the_patch_saw(pyramid):
         row, column = np.unravel_index(c1[0].argmax(), c1[0].shape)
         box = footprint(Patch(band, 0, np.zeros((1, 1, 1)), (0, row, column)), front_end)
         assert box.intersection(Box(127, 57, 6, 6)).area
+
+
+def test_a_picture_with_no_keypoints_still_has_sift_features():
+    blank = sift.describe(np.full((140, 140), 200, np.uint8))
+    assert sift.nearest_references([blank], np.full((1, 128), 2.0)).item() == pytest.approx(
+        512**0.5
+    )
 
 
 def test_nothing_about_a_test_picture_reaches_training():
