@@ -1,12 +1,14 @@
 """Turns a TensorFlow function into a full-int8 model file."""
 
 import json
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
@@ -25,13 +27,21 @@ def convert(
 
     traced = tf.function(forward).get_concrete_function(tf.TensorSpec(input_shape, tf.float32))
     frozen = convert_variables_to_constants_v2(traced)
-    converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen])
+    converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen], tf.Module())
     converter.optimizations = [tf.lite.Optimize.DEFAULT]
     converter.representative_dataset = lambda: ([batch.astype(np.float32)] for batch in calibration)
     converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
     converter.inference_input_type = converter.inference_output_type = tf.int8
-    graph: bytes = converter.convert()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Statistics for quantized inputs")  # calibration has them
+        graph: bytes = converter.convert()
     return graph
+
+
+def packed(model: schema.ModelT) -> bytes:
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())
 
 
 def write_model(path: Path, graph: bytes, kind: str, metadata: Mapping[str, Any]) -> None:

@@ -1,5 +1,7 @@
 """The entry point of `model-build`."""
 
+import os
+
 from edge_lpr.cli.app import build_app, run_app
 from model_build.cli import commands
 
@@ -7,4 +9,5 @@ app = build_app(commands, "Train, export and evaluate the models that edge-lpr r
 
 
 def main() -> None:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # or its notices bury our progress
     run_app(app)

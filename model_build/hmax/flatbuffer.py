@@ -8,9 +8,10 @@ design. Only operators that tflite-runtime 2.14 has are offered.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
+
+from model_build.int8 import packed
 
 Op = schema.BuiltinOperator
 
@@ -135,10 +136,7 @@ class Graph:
             schema.OperatorCodeT(min(code, 127), version=version, builtinCode=code)
             for code, version in self._codes
         ]
-        model = schema.ModelT(3, codes, [subgraph], buffers=self._buffers)
-        builder = flatbuffers.Builder()
-        builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
-        return bytes(builder.Output())
+        return packed(schema.ModelT(3, codes, [subgraph], buffers=self._buffers))
 
     def _apply(
         self,

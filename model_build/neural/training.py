@@ -87,7 +87,7 @@ def _run(recipe: Recipe, feed: Feed, out: Path) -> None:
     checkpoint = out / f"{recipe.net}.checkpoint.npz"
     state = [*model.variables, *model.optimizer.variables]
     notes = load_arrays(checkpoint, state) if checkpoint.exists() else {"step": 0, "seconds": 0.0}
-    step, seconds = notes["step"], notes["seconds"]
+    step, seconds = int(notes["step"]), notes["seconds"]
     batches = feed.batches(step)
     while (progress := recipe.progress(step, seconds)) < 1:
         started = time.monotonic()

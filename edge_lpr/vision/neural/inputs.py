@@ -36,7 +36,7 @@ def plate_view(
     drop = rise(box, tilt)
     if abs(drop) < 0.15 * box.height:
         return resize_grey(cut(frame, box, *margins), width, height)
-    left, top = box.x - margins[0] * box.width, box.y
+    left, top = box.x - margins[0] * box.width, float(box.y)
     span_x, level_height = box.width * (1 + 2 * margins[0]), box.height - abs(drop)
     span_y = level_height * (1 + 2 * margins[1])
     fall = drop * span_x / box.width

@@ -18,7 +18,7 @@ from edge_lpr.vision.tflite import FORMAT_VERSION, ModelFolder, check_version, n
 from edge_lpr.vision.verifier import Verifier
 
 WEIGHTS_NAME = "judge.json"
-THRESHOLD = 0.4
+THRESHOLD = 0.5
 STRICT_THRESHOLD = 0.9  # a gate's
 VERIFIER_REACH = 2.0  # its margin counts up to this, either way
 # Log-odds. About 1 plate in 50 has no digit, and most signs have none. It is set, not fitted,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from math import prod
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,9 +13,21 @@ from edge_lpr.vision.neural.inputs import plate_view, standardised
 from edge_lpr.vision.stages import Candidate, Choices, Reading, Trace
 from edge_lpr.vision.tflite import ModelFolder
 
-# Margins, as shares of the box's width and height, and how much of the tilt is taken out.
-VIEWS = (((0.05, 0.1), 1.0), ((0.09, 0.18), 0.5), ((0.02, 0.02), 1.0))
-SURE, HOPELESS = 0.9, 0.03  # between them, more looks can change the outcome
+
+class View(NamedTuple):
+    margins: tuple[float, float]  # shares of the box's width and height
+    levelling: float  # how much of the tilt is taken out
+    enough: float  # no more looks, if all so far agree and are this sure
+
+
+VIEWS = (
+    View((0.05, 0.1), 1.0, 0.97),
+    View((0.09, 0.18), 0.5, 0.9),
+    View((0.02, 0.02), 1.0, 0.7),
+    View((0.07, 0.06), 1.0, 0.7),
+    View((0.03, 0.15), 0.75, 0.0),
+)
+HOPELESS = 0.03  # more looks do not save a first one this unsure
 
 
 class NeuralReader:
@@ -30,13 +43,12 @@ class NeuralReader:
         self, frame: Image, candidate: Candidate, trace: Trace | None = None
     ) -> Reading | None:
         looks: list[list[Choices]] = []
-        for margins, levelling in VIEWS:
+        for margins, levelling, enough in VIEWS:
             view = plate_view(frame, candidate.box, candidate.tilt * levelling, margins, self._size)
             looks.append(self._read_view(view))
             if trace:
-                text = "".join(choices[0][0] for choices in looks[-1])
-                trace(f"read: {text or 'nothing'} {_certainty(looks[-1]):.2f}", view)
-            if not HOPELESS < _certainty(looks[0]) < SURE:
+                trace(f"read: {_text(looks[-1]) or 'nothing'} {_certainty(looks[-1]):.2f}", view)
+            if _is_settled(looks, enough):
                 break
         characters = looks[0] if len(looks) == 1 else vote(looks)
         return Reading(characters, candidate.box) if characters else None
@@ -45,6 +57,17 @@ class NeuralReader:
         levels = self._model.run(standardised(view)[None, :, :, None])
         odds = cv2.LUT(levels.reshape(-1, levels.shape[-1]).view(np.uint8), self._exp)
         return decode(odds / odds.sum(axis=1, keepdims=True), self._alphabet)
+
+
+def _is_settled(looks: list[list[Choices]], enough: float) -> bool:
+    if len(looks) == 1:
+        return not HOPELESS < _certainty(looks[0]) < enough
+    texts = {_text(look).replace("O", "0") for look in looks}
+    return len(texts) == 1 and min(map(_certainty, looks)) >= enough
+
+
+def _text(characters: list[Choices]) -> str:
+    return "".join([choices[0][0] for choices in characters])
 
 
 def _top(choices: Choices) -> float:
