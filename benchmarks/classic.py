@@ -22,7 +22,7 @@ from edge_lpr.vision.classic.attempt import Attempt
 from edge_lpr.vision.classic.classifier import CharacterClassifier
 from edge_lpr.vision.classic.engine import classic_pipeline
 from edge_lpr.vision.classic.glyphs import scale_glyphs
-from edge_lpr.vision.classic.pieces import Piece
+from edge_lpr.vision.classic.piece import Piece
 from edge_lpr.vision.classic.reader import ComponentReader
 from edge_lpr.vision.classic.strips import TEXT_HEIGHT
 from edge_lpr.vision.formats import PlateFormats

@@ -2,7 +2,6 @@
 
 import json
 import warnings
-import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from edge_lpr.errors import ModelError
-from edge_lpr.vision.tflite import FORMAT_VERSION, METADATA_NAME
+from edge_lpr.vision.tflite import FORMAT_VERSION
 
 INTEGER_TYPES = {schema.TensorType.INT8, schema.TensorType.INT32}
 
@@ -54,12 +53,9 @@ def write_model(path: Path, graph: bytes, kind: str, metadata: Mapping[str, Any]
         **metadata,
         "kind": kind,
         "format_version": FORMAT_VERSION,
-        "graph_bytes": len(graph),
         "graph_crc32": zlib.crc32(graph),
     }
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
-    partial.write_bytes(graph)
-    with zipfile.ZipFile(partial, "a") as archive:
-        archive.writestr(zipfile.ZipInfo(METADATA_NAME), json.dumps(record, indent=1))
+    partial.write_bytes(graph + b"\n" + json.dumps(record).encode())
     partial.replace(path)

@@ -1,14 +1,12 @@
 """Loads and runs the int8 models.
 
-A model file is a TFLite flatbuffer with a zip archive appended, the way TFLite's own tools
-attach files to a model. The archive holds `metadata.json`.
+A model file is a TFLite flatbuffer followed by a line of JSON metadata, which TFLite ignores.
 """
 
 import json
 import os
 import sys
 import threading
-import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +23,6 @@ except ImportError:  # 32-bit Arm has LiteRT only under its former name
     from tflite_runtime.interpreter import Interpreter
 
 FORMAT_VERSION = 1
-METADATA_NAME = "metadata.json"
 BUNDLED_MODELS = Path(__file__).parent.parent / "models"
 MAX_INPUT_SHAPES = 2  # kept ready at once; each holds its own buffers and packed weights
 
@@ -36,7 +33,7 @@ def named_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise ModelError(f"{path}: cannot read the model: {error.strerror}") from None
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, RuntimeError):
+    except (KeyError, ValueError, TypeError, RuntimeError):
         raise ModelError(f"{path}: the file is damaged, or is not an edge-lpr model") from None
 
 
@@ -70,13 +67,11 @@ def check_version(path: Path, metadata: dict[str, Any]) -> None:
 def read_model_file(path: Path, kind: str) -> tuple[bytes, dict[str, Any]]:
     """The flatbuffer and its metadata, checked for kind, version and damage."""
     with named_errors(path):
-        with zipfile.ZipFile(path) as archive:
-            metadata = json.loads(archive.read(METADATA_NAME))
+        graph, _, last_line = path.read_bytes().rpartition(b"\n")
+        metadata = json.loads(last_line)
         check_version(path, metadata)
         if metadata["kind"] != kind:
             raise ModelError(f"{path}: this is a {metadata['kind']} model, not a {kind} model")
-        with path.open("rb") as file:
-            graph = file.read(metadata["graph_bytes"])
         if zlib.crc32(graph) != metadata["graph_crc32"]:
             raise ModelError(f"{path}: the model is damaged: its checksum does not match")
     return graph, metadata

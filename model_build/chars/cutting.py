@@ -11,8 +11,9 @@ import numpy as np
 from edge_lpr.images import load_image
 from edge_lpr.text import ALPHABET as PLATE_CHARACTERS
 from edge_lpr.types import Box, Image
+from edge_lpr.vision.classic.cutting import runs_on
 from edge_lpr.vision.classic.locator import SobelLocator
-from edge_lpr.vision.classic.pieces import Piece, runs_on
+from edge_lpr.vision.classic.piece import Piece
 from edge_lpr.vision.classic.segmenter import cut_rows, find_layouts, survey_box
 from model_build.dataset import Example
 from model_build.neural import degrade

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge_lpr.vision.classic.glyphs import INPUT_SHAPE
-from edge_lpr.vision.classic.pieces import Piece
+from edge_lpr.vision.classic.piece import Piece
 from model_build.chars.cutting import RENDERED, Cut
 
 NONE = -1  # the label of a glyph for which every output should be -1

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from edge_lpr.types import Box
 from edge_lpr.vision.classic.choosing import choose
 from edge_lpr.vision.classic.classifier import CharacterClassifier, probabilities
+from edge_lpr.vision.classic.cutting import components
 from edge_lpr.vision.classic.glyphs import scale_glyphs, to_signed
-from edge_lpr.vision.classic.pieces import Piece, components
+from edge_lpr.vision.classic.piece import Piece
 from edge_lpr.vision.classic.segmenter import cut_rows, find_layouts, survey_box
 from edge_lpr.vision.classic.strips import STRIP_HEIGHT, TEXT_ROWS
 from edge_lpr.vision.classic.witness import Witness

@@ -1,11 +1,9 @@
 """`edge-lpr read`, with the bundled models."""
 
-import json
 import os
 import pty
 import shutil
 import subprocess
-import zipfile
 from contextlib import suppress
 
 import PIL.Image
@@ -13,7 +11,7 @@ import pytest
 
 from edge_lpr import Box, ImageError, ModelError, PlateReader
 from edge_lpr.images import load_image
-from edge_lpr.vision.tflite import BUNDLED_MODELS, METADATA_NAME
+from edge_lpr.vision.tflite import BUNDLED_MODELS
 from tests.reading.photos import command, json_lines, run, save_scene, save_turned, scene
 
 
@@ -131,11 +129,7 @@ def test_a_long_batch_shows_progress_on_a_terminal_and_keeps_its_output_clean(tm
 
 
 def rewrite_version(path):
-    with zipfile.ZipFile(path) as archive:
-        record = json.loads(archive.read(METADATA_NAME))
-    path.write_bytes(path.read_bytes()[: record["graph_bytes"]])
-    with zipfile.ZipFile(path, "a") as archive:
-        archive.writestr(METADATA_NAME, json.dumps({**record, "format_version": 99}))
+    path.write_bytes(path.read_bytes().replace(b'"format_version": 1', b'"format_version": 99'))
 
 
 def flip_a_weight(path):

@@ -6,7 +6,8 @@ from statistics import median
 import cv2
 import numpy as np
 
-from edge_lpr.vision.classic.pieces import FAINT_INK, Piece, runs_on, usual_width
+from edge_lpr.vision.classic.cutting import FAINT_INK, runs_on, usual_width
+from edge_lpr.vision.classic.piece import Piece
 from edge_lpr.vision.classic.segmenter import CutRow
 from edge_lpr.vision.classic.strips import MARGIN, TEXT_HEIGHT, TEXT_ROWS, Strip
 

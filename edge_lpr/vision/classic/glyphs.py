@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge_lpr.types import Image
-from edge_lpr.vision.classic.pieces import Piece
+from edge_lpr.vision.classic.piece import Piece
 
 GLYPH_HEIGHT, GLYPH_WIDTH, PADDING = 18, 8, 2
 INPUT_SHAPE = (GLYPH_HEIGHT + 2 * PADDING, GLYPH_WIDTH + 2 * PADDING)

@@ -9,7 +9,7 @@ from edge_lpr.drawing import GREEN, RED, draw_box, to_colour
 from edge_lpr.types import Box, Image
 from edge_lpr.vision.classic.attempt import Attempt
 from edge_lpr.vision.classic.choosing import KNOWN, Character
-from edge_lpr.vision.classic.pieces import THRESHOLDS, binarise
+from edge_lpr.vision.classic.cutting import THRESHOLDS, binarise
 from edge_lpr.vision.classic.segmenter import FIRST_LEVEL, CutRow, survey_box
 from edge_lpr.vision.pixels import cut, resize_grey
 from edge_lpr.vision.stages import Candidate, Trace

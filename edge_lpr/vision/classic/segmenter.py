@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge_lpr.types import Box, Image
+from edge_lpr.vision.classic.cutting import cut_pieces
 from edge_lpr.vision.classic.glyphs import scale_glyphs
-from edge_lpr.vision.classic.pieces import Piece, cut_pieces
+from edge_lpr.vision.classic.piece import Piece
 from edge_lpr.vision.classic.rows import Layout, Survey
 from edge_lpr.vision.classic.strips import Strip, straighten
 

@@ -1,14 +1,12 @@
 """A second opinion on another reader's text, from one threshold and one call of the paper's CNN."""
 
-from statistics import median
-
 import cv2
 import numpy as np
 
 from edge_lpr.types import Box, Image
 from edge_lpr.vision.classic.classifier import CharacterClassifier
 from edge_lpr.vision.classic.glyphs import scale_glyphs
-from edge_lpr.vision.classic.pieces import Piece
+from edge_lpr.vision.classic.piece import Piece
 from edge_lpr.vision.pixels import cut, resize_grey
 from edge_lpr.vision.stages import Trace
 from edge_lpr.vision.tflite import ModelFolder
@@ -83,8 +81,8 @@ def _characters(ink: Image, count: int) -> list[Piece]:
     ]
     if len(tall) < count:
         return []
-    height = median([piece.bottom - piece.top for piece in tall])
-    pieces = [piece for piece in tall if 0.84 * height < piece.bottom - piece.top < 1.2 * height]
+    height = sorted([piece.height for piece in tall])[len(tall) // 2]
+    pieces = [piece for piece in tall if 0.84 * height < piece.height < 1.2 * height]
     if len(pieces) > count:  # the plate's own edges
         pieces = [piece for piece in pieces if piece.left > 1 and piece.right < ink.shape[1] - 1]
     if len(pieces) != count:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from statistics import median
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from edge_lpr.types import Image
+from edge_lpr.vision.classic.piece import Piece
 from edge_lpr.vision.classic.strips import MARGIN, STRIP_HEIGHT, TEXT_HEIGHT, Strip
 
 # The first suits most plates. A lower one mends broken strokes and a higher parts touching ones.
@@ -17,30 +17,6 @@ BAND_TOP, BAND_BOTTOM = MARGIN - 2, MARGIN + TEXT_HEIGHT + 2  # cuts characters 
 MIN_HEIGHT = 0.68 * TEXT_HEIGHT
 MAX_WIDTH = 1.75 * TEXT_HEIGHT
 USUAL_WIDTH = 0.55 * TEXT_HEIGHT
-
-
-class Piece(NamedTuple):
-    left: int
-    right: int
-    top: int
-    bottom: int
-    plain: bool  # a whole component at the first threshold
-
-    @property
-    def width(self) -> int:
-        return self.right - self.left
-
-    @property
-    def height(self) -> int:
-        return self.bottom - self.top
-
-    def precedes(self, other: "Piece") -> bool:
-        """Whether both can be characters. Neighbours such as 7 and A overlap a little."""
-        overlap = self.right - other.left
-        if overlap <= 0:
-            return True
-        narrower = min(self.right - self.left, other.right - other.left)
-        return overlap <= (narrower // 2 if self.plain and other.plain else min(narrower // 3, 4))
 
 
 def cut_pieces(strip: Strip) -> list[Piece]:
