@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 Folders = Annotated[list[Path], Argument(help="Folders that each hold a labels.jsonl.")]
+Corrections = Annotated[Path | None, Option(help="A CSV file of texts to mend: image,was,text.")]
 
 
 def train_command(net: str) -> Callable[..., None]:
@@ -19,21 +20,30 @@ def train_command(net: str) -> Callable[..., None]:
         learning_rate: Annotated[float, Option(min=0)] = 0.002,
         start_from: Annotated[Path | None, Option(help="A folder of float weights.")] = None,
         leave_out: Annotated[list[str] | None, Option(help="A source not to train on.")] = None,
+        corrections: Corrections = None,
+        focus_on: Annotated[
+            Path | None,
+            Option(help="Draw the plates that this model folder finds hard more often."),
+        ] = None,
         seed: int = 0,
         workers: Annotated[
             int, Option(min=0, help="Processes that make batches (not Windows).")
         ] = 0,
         mixed_precision: Annotated[bool, Option(help="Compute in bfloat16, for a GPU.")] = False,
     ) -> None:
+        from model_build.corrections import corrected
         from model_build.dataset import load_examples, split
+        from model_build.neural.focus import focus
         from model_build.neural.pictures import Pictures
         from model_build.neural.training import Recipe, train
 
-        examples, _ = split(load_examples(folders))
+        examples, _ = split(corrected(load_examples(folders), corrections))
         recipe = Recipe(
             net, steps, batch, learning_rate, minutes, start_from, seed, workers, mixed_precision
         )
-        kept = [each for each in examples if each.source not in (leave_out or ())]
-        train(recipe, Pictures(kept), out)
+        pictures = Pictures([each for each in examples if each.source not in (leave_out or ())])
+        if focus_on:
+            focus(pictures, focus_on)
+        train(recipe, pictures, out)
 
     return command

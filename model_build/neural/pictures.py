@@ -68,16 +68,17 @@ Item = TypeVar("Item", Crop, Scene)
 class Pool(Generic[Item]):
     """Draws items so that a large source, or one much-photographed car, does not dominate."""
 
-    def __init__(self, items: Sequence[Item]) -> None:
+    def __init__(self, items: Sequence[Item], emphasis: Sequence[float] = ()) -> None:
         self.items: Sequence[Item] = items
         keys = [(item.source, getattr(item, "text", index)) for index, item in enumerate(items)]
         repeats = Counter(keys)
         distinct = Counter(source for source, _ in repeats)
         self._weights = list(
             accumulate(
-                (2 if key[0].startswith(FAVOURED_SOURCES) else 1)
+                times
+                * (2 if key[0].startswith(FAVOURED_SOURCES) else 1)
                 / (distinct[key[0]] ** 0.3 * repeats[key] ** 0.6)
-                for key in keys
+                for key, times in zip(keys, emphasis or [1] * len(keys), strict=True)
             )
         )
 

@@ -41,7 +41,7 @@ def clean_plate(text: str, dark: bool = True, height: int = 56) -> Image:
 
 def random_plate(rng: Random) -> tuple[Image, str]:
     """A Malaysian, European or American plate in a random font, and its text."""
-    style = rng.choices((_malaysian, _european, _american), (5, 3, 2))[0]
+    style = rng.choices((_malaysian, _european, _american, _captioned), (9, 5, 3, 3))[0]
     plate, printed = style(rng)
     height, width = plate.shape
     if rng.random() < 0.3:  # fixing screws, which often go through the lettering
@@ -87,7 +87,12 @@ def _emblem(rng: Random, space: Image) -> None:
 
 
 def _print_rows(
-    rng: Random, plate: Image, printed: str, area: tuple[float, float, float, float], ink: int
+    rng: Random,
+    plate: Image,
+    printed: str,
+    area: tuple[float, float, float, float],
+    ink: int,
+    stretch: float = 1.3,
 ) -> None:
     """Fit the rows to an area, without stretching a short text out of shape."""
     left, top, right, bottom = area
@@ -96,7 +101,7 @@ def _print_rows(
     row_height = (bottom - top - gap) / len(masks)
     natural = row_height * plate.shape[0] / masks[0].shape[0] / plate.shape[1]
     widest = max(mask.shape[1] for mask in masks)
-    per_pixel = min(natural * rng.uniform(0.75, 1.3), (right - left) / widest)
+    per_pixel = min(natural * rng.uniform(0.75, stretch), (right - left) / widest)
     for index, mask in enumerate(masks):
         half, y = mask.shape[1] * per_pixel / 2, top + index * (row_height + gap)
         middle = (left + right) / 2
@@ -163,4 +168,23 @@ def _american(rng: Random) -> tuple[Image, str]:
         if rng.random() < 0.5:
             plate[4:16, x : x + 18] = rng.randrange(256)
     _print_rows(rng, plate, printed, (side, top, 1 - side, bottom), ink)
+    return plate, printed
+
+
+def _captioned(rng: Random) -> tuple[Image, str]:
+    """A place or a date in bold beside the number, large enough to pass for a second row."""
+    printed = rng.choice((texts.american_text, texts.european_text))(rng)
+    plate, ink = _blank(rng, rng.uniform(1.7, 3.4), 72, dark_share=0.45)
+    height, edge, gap = rng.uniform(0.4, 0.58), rng.uniform(0.05, 0.1), rng.uniform(0.04, 0.1)
+    small = min(height * rng.uniform(0.3, 0.5), 1 - 2 * edge - gap - height)
+    caption = texts.expiry(rng) if rng.random() < 0.35 else texts.place(rng)
+    top = (1 - height - gap - small) / 2
+    is_above = rng.random() < 0.3
+    number, words = (top + small + gap, top) if is_above else (top, top + height + gap)
+    mask = line(caption, rng.choice(plate_fonts()), rng.randint(0, 2))
+    width = min(mask.shape[1] / mask.shape[0] * small * 72 / plate.shape[1] * 1.2, 0.88)
+    left = rng.choice((0.5 - width / 2, rng.uniform(0.06, 0.94 - width)))
+    stamp(plate, mask, (left, words, left + width, words + small), ink)
+    side = rng.uniform(0.03, 0.1)
+    _print_rows(rng, plate, printed, (side, number, 1 - side, number + height), ink, stretch=1.9)
     return plate, printed

@@ -65,6 +65,15 @@ def american_text(rng: Random) -> str:
     return _fill(rng.choice(_AMERICAN), rng)
 
 
+def expiry(rng: Random) -> str:
+    return f"{rng.randint(1, 12):02}{rng.choice(('.', ' . ', '-', ' '))}{rng.randrange(100):02}"
+
+
+def place(rng: Random) -> str:
+    name = " ".join(_made_up_word(rng) for _ in range(rng.choice((1, 1, 2))))
+    return name + rng.choice(("", "", f" {rng.randrange(10, 100)}"))
+
+
 def word(rng: Random) -> str:
     return rng.choice(_SIGN_WORDS.split()) if rng.random() < 0.4 else _made_up_word(rng)
 

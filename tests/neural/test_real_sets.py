@@ -1,6 +1,5 @@
 """Floors on the real sets, a plate or two under today's scores: rounding differs by machine."""
 
-
 from edge_lpr import PlateReader
 from model_build.dataset import load_examples
 from model_build.scoring import evaluate

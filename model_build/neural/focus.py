@@ -1,0 +1,26 @@
+"""Finds the training plates that a reader has yet to learn."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from edge_lpr import PlateReader
+from edge_lpr.vision.stages import Candidate
+from model_build.neural.pictures import Crop, Pictures, Pool
+from model_build.scoring import scored_text
+
+LEARNT = 0.9  # the confidence of the weakest character
+EMPHASIS = 5
+
+
+def focus(pictures: Pictures, models: Path) -> None:
+    """Have the crops that the models read wrongly, or unsurely, drawn more often."""
+    crops = pictures.crops.items
+    pictures.crops = Pool(crops, [1 if known else EMPHASIS for known in _learnt(crops, models)])
+
+
+def _learnt(crops: Iterable[Crop], models: Path) -> Iterable[bool]:
+    pipeline = PlateReader(models=models).pipeline
+    for crop in crops:
+        plate = pipeline.unjudged(crop.image, Candidate(crop.box, 1.0))
+        is_right = plate and scored_text(plate.text) == scored_text(crop.text)
+        yield bool(plate and is_right and plate.confidence >= LEARNT)
