@@ -86,5 +86,6 @@ def test_the_bundled_model_sorts_real_candidates(real_data):
     _, validation = split(load_examples([real_data / "train" / "scenes"]))
     engines = {"classic": PlateReader(engine="classic").pipeline}
     samples = training.collect(validation[::3], engines, seed=0)
-    rows = training.score_origins(ModelFolder().folder, samples)
-    assert min(float(row["ROC_area"]) for row in rows) > 0.9
+    real = [sample for sample in samples if sample.origin == "classic"]
+    (row,) = training.score_origins(ModelFolder().folder, real)
+    assert float(row["ROC_area"]) > 0.95
