@@ -9,15 +9,17 @@ import numpy as np
 from edge_lpr.text import ALPHABET, MAX_PLATE_LENGTH
 from edge_lpr.types import Box, Image
 from edge_lpr.vision.neural.inputs import rise, standardised
+from edge_lpr.vision.pixels import cut
 from model_build.neural import degrade
 from model_build.neural.pictures import Crop, Pictures
 from model_build.render.lettering import random_sign
-from model_build.render.plates import random_plate
+from model_build.render.plates import print_caption, random_plate
 
 WIDTH, HEIGHT = 128, 48
 NON_PLATE_SHARE = 0.05
 RENDERED_SHARE = 0.3
 RESPELLED_SHARE = 0.6  # of the real plates whose characters can be told apart
+CAPTIONED_SHARE = 0.25  # of the flat ones among them
 MIN_PIXELS_PER_CHARACTER = 130
 
 
@@ -42,7 +44,25 @@ def _choose(rng: Random, pictures: Pictures) -> Crop:
     if luck < NON_PLATE_SHARE + RENDERED_SHARE or not pictures.crops:
         return _whole(*random_plate(rng))
     crop = pictures.crops.draw(rng)
-    return _respelled(rng, crop) if rng.random() < RESPELLED_SHARE else crop
+    is_flat = crop.box.width > 2.6 * crop.box.height
+    gains_caption = crop.edges and is_flat and rng.random() < CAPTIONED_SHARE
+    crop = _respelled(rng, crop) if rng.random() < RESPELLED_SHARE else crop
+    return _captioned(rng, crop) if gains_caption else crop
+
+
+def _captioned(rng: Random, crop: Crop) -> Crop:
+    """A one-row plate made taller, so that its number is not taken for one row of two."""
+    plate = cut(crop.image, crop.box)
+    rows, columns = plate.shape
+    dark, ground, light = np.percentile(plate[rows // 4 : -(rows // 4) or None], (10, 50, 90))
+    ink, ground = (dark, light) if light - ground < ground - dark else (light, dark)
+    strip = np.full((max(int(rows * rng.uniform(0.2, 0.45)), 1), columns), ground, np.uint8)
+    print_caption(rng, strip, rng.uniform(0, 0.15), rng.uniform(0.6, 0.85), int(ink))
+    trim = int(rows * rng.uniform(0, 0.1))
+    parts = (strip, plate[trim:]) if rng.random() < 0.25 else (plate[: rows - trim], strip)
+    captioned = _whole(np.vstack(parts), crop.text)
+    captioned.tilt = 0.0
+    return captioned
 
 
 def _respelled(rng: Random, crop: Crop) -> Crop:

@@ -115,6 +115,16 @@ def _small_print(rng: Random, plate: Image, top: float, bottom: float, ink: int)
     stamp(plate, mask, (0.5 - half, top, 0.5 + half, bottom), ink)
 
 
+def print_caption(rng: Random, plate: Image, top: float, bottom: float, ink: int) -> None:
+    """A place or a date, bolder than small print."""
+    caption = texts.expiry(rng) if rng.random() < 0.35 else texts.place(rng)
+    mask = line(caption, rng.choice(plate_fonts()), rng.randint(0, 2), rng.choice((4, 4, 25)))
+    height = (bottom - top) * plate.shape[0]
+    width = min(1.2 * mask.shape[1] / mask.shape[0] * height / plate.shape[1], 0.88)
+    left = rng.choice((0.5 - width / 2, rng.uniform(0.06, 0.94 - width)))
+    stamp(plate, mask, (left, top, left + width, bottom), ink)
+
+
 def _side_band(rng: Random, plate: Image, width: float) -> None:
     plate[:, : int(width * plate.shape[1])] = rng.randint(40, 130)
     code = line(texts.word(rng)[: rng.randint(1, 3)], BUILT_IN, 2)
@@ -172,19 +182,15 @@ def _american(rng: Random) -> tuple[Image, str]:
 
 
 def _captioned(rng: Random) -> tuple[Image, str]:
-    """A place or a date in bold beside the number, large enough to pass for a second row."""
+    """Its caption is large enough to pass for a second row."""
     printed = rng.choice((texts.american_text, texts.european_text))(rng)
     plate, ink = _blank(rng, rng.uniform(1.7, 3.4), 72, dark_share=0.45)
     height, edge, gap = rng.uniform(0.4, 0.58), rng.uniform(0.05, 0.1), rng.uniform(0.04, 0.1)
     small = min(height * rng.uniform(0.3, 0.5), 1 - 2 * edge - gap - height)
-    caption = texts.expiry(rng) if rng.random() < 0.35 else texts.place(rng)
     top = (1 - height - gap - small) / 2
     is_above = rng.random() < 0.3
     number, words = (top + small + gap, top) if is_above else (top, top + height + gap)
-    mask = line(caption, rng.choice(plate_fonts()), rng.randint(0, 2))
-    width = min(mask.shape[1] / mask.shape[0] * small * 72 / plate.shape[1] * 1.2, 0.88)
-    left = rng.choice((0.5 - width / 2, rng.uniform(0.06, 0.94 - width)))
-    stamp(plate, mask, (left, words, left + width, words + small), ink)
+    print_caption(rng, plate, words, words + small, ink)
     side = rng.uniform(0.03, 0.1)
     _print_rows(rng, plate, printed, (side, number, 1 - side, number + height), ink, stretch=1.9)
     return plate, printed

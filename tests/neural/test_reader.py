@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from edge_lpr import ImageError, PlateReader
 from edge_lpr.vision.pixels import cut, to_grey
+from model_build.render.fonts import BUILT_IN, line
 from model_build.render.plates import clean_plate
 from model_build.render.road import empty_road, road_scene
 
@@ -52,6 +53,12 @@ def test_rows_and_polarity_do_not_matter(reader, printed, dark):
     plate = clean_plate(printed, dark)
     assert texts(reader.read_crop(plate)) == ["BMK7392"]
     assert texts(reader.read(plate)) == ["BMK7392"]  # a crop, though nobody said so
+
+
+@pytest.mark.parametrize("printed", ["LZG 7314", "JRT 5827", "HLW 141"])
+def test_a_crop_cut_at_the_ink_keeps_its_first_and_last_characters(reader, printed):
+    crop = 255 - line(printed, BUILT_IN, weight=3, gap=6)
+    assert texts(reader.read_crop(crop)) == [printed.replace(" ", "")]
 
 
 @pytest.mark.parametrize("angle", [-20, 20])

@@ -28,6 +28,23 @@ def rise(box: Box, tilt: float) -> float:
     return max(-most, min(most, tilt * box.width))
 
 
+def window_view(frame: Image, window: Box, width: int, height: int) -> Image:
+    """A window scaled to `width` by `height`, and filled in where it leaves the frame."""
+    inside = window.intersection(Box(0, 0, frame.shape[1], frame.shape[0]))
+    if inside == window:
+        return resize_grey(cut(frame, window), width, height)
+    across, down = width / window.width, height / window.height
+    left, top = round((inside.x - window.x) * across), round((inside.y - window.y) * down)
+    right = min(round((inside.x + inside.width - window.x) * across), width)
+    bottom = min(round((inside.y + inside.height - window.y) * down), height)
+    if right <= left or bottom <= top:
+        return np.zeros((height, width), np.uint8)
+    part = resize_grey(cut(frame, inside), right - left, bottom - top)
+    view = np.full((height, width), cv2.mean(part)[0], np.uint8)
+    view[top:bottom, left:right] = part
+    return view
+
+
 def plate_view(
     frame: Image, box: Box, tilt: float, margins: tuple[float, float], size: tuple[int, int]
 ) -> Image:
@@ -35,7 +52,9 @@ def plate_view(
     width, height = size
     drop = rise(box, tilt)
     if abs(drop) < 0.15 * box.height:
-        return resize_grey(cut(frame, box, *margins), width, height)
+        x, y = round(box.width * margins[0]), round(box.height * margins[1])
+        window = Box(box.x - x, box.y - y, box.width + 2 * x, box.height + 2 * y)
+        return window_view(frame, window, width, height)
     left, top = box.x - margins[0] * box.width, float(box.y)
     span_x, level_height = box.width * (1 + 2 * margins[0]), box.height - abs(drop)
     span_y = level_height * (1 + 2 * margins[1])

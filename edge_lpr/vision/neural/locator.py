@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from math import exp, log, sqrt
 
 import cv2
-import numpy as np
 
 from edge_lpr.types import Box, Image
 from edge_lpr.vision.neural.grid import Spot, find_spots
-from edge_lpr.vision.neural.inputs import centred, standardised
-from edge_lpr.vision.pixels import cut, resize_grey
+from edge_lpr.vision.neural.inputs import centred, standardised, window_view
+from edge_lpr.vision.pixels import resize_grey
 from edge_lpr.vision.stages import Candidate, Trace
 from edge_lpr.vision.tflite import ModelFolder
 
@@ -82,9 +81,7 @@ class NeuralLocator:
         width, height = self._window
         step = rough.size / self._plate_size
         window = Spot(0, rough.x, rough.y, width * step, height * step, 0).box
-        zoom = _window_view(frame, window, width, height)
-        if zoom is None:
-            return None
+        zoom = window_view(frame, window, width, height)
         spots = find_spots(self._refiner, standardised(zoom), MIN_REFINED, limit=3)
         if trace:
             trace("close look" if spots else "close look: no plate", _marked(zoom, spots))
@@ -116,25 +113,6 @@ def _padded(grey: Image) -> Image:
     if not (below or right):
         return grey
     return cv2.copyMakeBorder(grey, 0, below, 0, right, cv2.BORDER_REPLICATE)
-
-
-def _window_view(frame: Image, window: Box, width: int, height: int) -> Image | None:
-    """A window scaled to `width` by `height`, and filled in where it leaves the frame."""
-    inside = window.intersection(Box(0, 0, frame.shape[1], frame.shape[0]))
-    if not inside.area:
-        return None
-    if inside == window:
-        return resize_grey(cut(frame, window), width, height)
-    across, down = width / window.width, height / window.height
-    left, top = round((inside.x - window.x) * across), round((inside.y - window.y) * down)
-    right = min(round((inside.x + inside.width - window.x) * across), width)
-    bottom = min(round((inside.y + inside.height - window.y) * down), height)
-    if right <= left or bottom <= top:
-        return None
-    part = resize_grey(cut(frame, inside), right - left, bottom - top)
-    view = np.full((height, width), cv2.mean(part)[0], np.uint8)
-    view[top:bottom, left:right] = part
-    return view
 
 
 def _is_far(spot: Spot, rough: Spot) -> bool:

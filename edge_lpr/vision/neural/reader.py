@@ -27,6 +27,7 @@ VIEWS = (
     View((0.07, 0.06), 1.0, 0.7),
     View((0.03, 0.15), 0.75, 0.0),
 )
+CROP_MARGINS = (0.03, 0.07)  # what a cropped plate is taken to have already
 HOPELESS = 0.03  # more looks do not save a first one this unsure
 
 
@@ -43,7 +44,10 @@ class NeuralReader:
         self, frame: Image, candidate: Candidate, trace: Trace | None = None
     ) -> Reading | None:
         looks: list[list[Choices]] = []
-        for margins, levelling, enough in VIEWS:
+        is_crop = (candidate.box.height, candidate.box.width) == frame.shape[:2]
+        has_x, has_y = CROP_MARGINS if is_crop else (0, 0)
+        for (margin_x, margin_y), levelling, enough in VIEWS:
+            margins = (margin_x - has_x, margin_y - has_y)
             view = plate_view(frame, candidate.box, candidate.tilt * levelling, margins, self._size)
             looks.append(self._read_view(view))
             if trace:
