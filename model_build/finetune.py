@@ -19,6 +19,7 @@ from model_build.scoring import Score, evaluate
 HELD_BACK_ONE_IN = 4
 MIN_PLATES = 10  # in each part: with fewer, better and worse cannot be told apart
 MAX_PICTURES = 5_000  # they are all held in memory
+MISTAKE_COST = 5  # in plates read right
 FINDER_SHARE = 0.15  # of the time, for each of the locator and the refiner
 
 
@@ -35,10 +36,10 @@ class Comparison:
 
     @property
     def is_better(self) -> bool:
-        """A gain in plates read right, or in mistakes, with no loss in the other."""
-        before, after = self.before, self.after
-        gains = (after.right - before.right, _mistakes(before) - _mistakes(after))
-        return min(gains) >= 0 and max(gains) > 0
+        """No fewer plates are read right, and the gain outweighs any new mistakes."""
+        gained = self.after.right - self.before.right
+        new_mistakes = _mistakes(self.after) - _mistakes(self.before)
+        return gained >= 0 and gained > MISTAKE_COST * new_mistakes
 
 
 def finetune(

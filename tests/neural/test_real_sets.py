@@ -4,7 +4,7 @@ from edge_lpr import PlateReader
 from model_build.dataset import load_examples
 from model_build.scoring import evaluate
 
-FLOORS = {"my-road": 53, "my-photos": 68, "eu": 53, "us": 98, "br": 51}
+FLOORS = {"my-road": 53, "my-photos": 68, "eu": 53, "us": 100, "br": 51}
 
 
 def score(real_data, name, cropped=False):
@@ -20,7 +20,7 @@ def test_scenes(real_data):
 
 
 def test_crops(real_data):
-    assert score(real_data, "my-crops", cropped=True).right >= 134
+    assert score(real_data, "my-crops", cropped=True).right >= 136
 
 
 def test_signs_and_logos(real_data):

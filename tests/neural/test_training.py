@@ -100,12 +100,20 @@ def test_finetuning_needs_enough_plates(folder, tmp_path):
 
 @pytest.mark.parametrize(
     ("after", "is_better"),
-    [("AAx-", False), ("AAA-", True), ("AA--", True), ("AAxx", False), ("A---", False)],
+    [
+        ("AAx", False),
+        ("AAAx", True),
+        ("AA", True),
+        ("AAxx", False),
+        ("A", False),
+        ("AAAAAAAxx", False),
+        ("AAAAAAAAxx", True),
+    ],
 )
-def test_better_means_a_gain_and_no_loss(tmp_path, after, is_better):
+def test_better_means_no_fewer_right_and_a_gain_that_outweighs_mistakes(tmp_path, after, is_better):
     def score(readings):
         example = Example(tmp_path, "", (Label("A", None),))
-        read = ([Plate(text, 1, Box(0, 0, 9, 9))] * (text != "-") for text in readings)
+        read = ([Plate(text, 1, Box(0, 0, 9, 9))] * (text != " ") for text in readings.ljust(10))
         return Score(tuple(Outcome(example, tuple(plates)) for plates in read))
 
-    assert tuning.Comparison(score("AAx-"), score(after)).is_better == is_better
+    assert tuning.Comparison(score("AAx"), score(after)).is_better == is_better
