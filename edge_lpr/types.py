@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
@@ -115,11 +115,6 @@ class VisitEvent:
     kind: EventKind
     visit: Visit
     snapshot: Snapshot | None = None
-
-
-class FrameListener(Protocol):
-    def on_frame(self, frame: Frame, sightings: Sequence[Sighting]) -> None:
-        """Called by the reading loop for each frame that was read. It must never block."""
 
 
 class VisitListener(Protocol):

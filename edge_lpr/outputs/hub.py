@@ -40,7 +40,7 @@ class _InView:
 
 
 class Outputs:
-    """A FrameListener and a VisitListener. `note` keeps a remark with a visit in the log."""
+    """Hears of frames, without blocking, and of visits. `note` keeps a remark in the log."""
 
     def __init__(
         self, config: Config, live: bool, status: Status, note: Callable[[str, str, str], None]

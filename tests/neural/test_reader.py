@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from edge_lpr import ImageError, PlateReader
 from edge_lpr.vision.pixels import cut, to_grey
 from model_build.render.fonts import BUILT_IN, line
-from model_build.render.plates import clean_plate
+from model_build.render.plates import clean_plate, stamp
 from model_build.render.road import empty_road, road_scene
 
 
@@ -59,6 +59,16 @@ def test_rows_and_polarity_do_not_matter(reader, printed, dark):
 def test_a_crop_cut_at_the_ink_keeps_its_first_and_last_characters(reader, printed):
     crop = 255 - line(printed, BUILT_IN, weight=3, gap=6)
     assert texts(reader.read_crop(crop)) == [printed.replace(" ", "")]
+
+
+@pytest.mark.parametrize("text", ["AY4559", "ME744", "TO422"])
+@pytest.mark.parametrize("caption", ["CONNECTICUT", "07.23"])
+def test_a_bold_caption_is_no_second_row(text, caption):
+    plate = np.full((82, 144), 230, np.uint8)
+    stamp(plate, line(text, BUILT_IN, weight=2, gap=6), (0.06, 0.12, 0.94, 0.6), 20)
+    left = 0.9 - 0.075 * len(caption)
+    stamp(plate, line(caption, BUILT_IN, weight=2), (left, 0.68, 0.9, 0.88), 20)
+    assert [read.replace("0", "O") for read in texts(PlateReader().read_crop(plate))] == [text]
 
 
 @pytest.mark.parametrize("angle", [-20, 20])
