@@ -11,6 +11,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+import pytest
 from paho.mqtt import client as paho
 
 MOSQUITTO = shutil.which("mosquitto") or shutil.which("/usr/sbin/mosquitto")
@@ -31,6 +32,8 @@ def free_port():
 
 def make_certificate(folder, name="server"):
     """Self-signed for 127.0.0.1, so that it is its own authority."""
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not installed")
     certificate, key = folder / f"{name}.crt", folder / f"{name}.key"
     options = (
         "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 "
