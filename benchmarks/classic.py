@@ -17,6 +17,7 @@ from benchmarks.peers import RAPIDOCR_OVER_FAST_ALPR, race
 from benchmarks.report import machine, print_table
 from edge_lpr.cli.app import run_app
 from edge_lpr.images import load_image
+from edge_lpr.similar import zero_for_o
 from edge_lpr.types import Image
 from edge_lpr.vision.classic.attempt import Attempt
 from edge_lpr.vision.classic.classifier import CharacterClassifier
@@ -30,7 +31,7 @@ from edge_lpr.vision.pipeline import Pipeline
 from edge_lpr.vision.pixels import resize_grey
 from edge_lpr.vision.tflite import ModelFolder
 from model_build.dataset import Example, load_examples
-from model_build.scoring import evaluate, scored_text
+from model_build.scoring import evaluate
 
 FLOAT_WEIGHTS = Path(__file__).parent.parent / "model_build/weights/chars.npz"
 SETS = {"my-photos": "my", "my-road": "my", "eu": None, "us": None, "br": None, "no-plates": None}
@@ -47,9 +48,9 @@ def cut_photo(example: Example, engine: Pipeline) -> tuple[str, Attempt] | None:
     """
     assert isinstance(engine.reader, ComponentReader)
     frame = load_image(example.path, grey=True)
-    texts = [scored_text(label.text or "") for label in example.plates]
+    texts = [zero_for_o(label.text or "") for label in example.plates]
     for plate, text in product(replace(engine, min_confidence=0).read(frame), texts):
-        if len(plate.text) == len(text) <= 2 * sum(map(str.__eq__, text, scored_text(plate.text))):
+        if len(plate.text) == len(text) <= 2 * sum(map(str.__eq__, text, zero_for_o(plate.text))):
             for candidate in engine.locator.locate(frame):
                 attempt = engine.reader.best_attempt(frame, candidate)
                 if attempt and attempt.box() == plate.box and len(attempt.characters) == len(text):
@@ -100,7 +101,7 @@ def report_stages(dev: Path, models: ModelFolder) -> None:
         for character, each in zip(text, attempt.characters, strict=True)
     ]
     singles = [
-        (scored_text(each.plates[0].text or ""), single_glyph(load_image(each.path, grey=True)))
+        (zero_for_o(each.plates[0].text or ""), single_glyph(load_image(each.path, grey=True)))
         for each in load_examples([dev / "my-chars"])
     ]
     rows = [

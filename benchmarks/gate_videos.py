@@ -31,7 +31,7 @@ from edge_lpr.outputs.settings import GateSettings
 from edge_lpr.outputs.whole_plate import is_part_of
 from edge_lpr.secret import Address
 from edge_lpr.service import run_service
-from edge_lpr.similar import within_one_edit
+from edge_lpr.similar import within_one_edit, zero_for_o
 from edge_lpr.status import Status
 from edge_lpr.store.lists import Change, ListName, editing_lists
 from edge_lpr.store.query import Query
@@ -97,10 +97,10 @@ class Clip:
 
     def first_right(self, texts: list[str]) -> dict[str, tuple[int, Box]]:
         found: dict[str, tuple[int, Box]] = {}
-        wanted = {text.replace("O", "0"): text for text in texts}
+        wanted = {zero_for_o(text): text for text in texts}
         for index, frame in enumerate(self.frames()):
             for plate in self._reader.read(frame):
-                if text := wanted.get(plate.text.replace("O", "0")):
+                if text := wanted.get(zero_for_o(plate.text)):
                     found.setdefault(text, (index, plate.box))
             if len(found) == len(texts):
                 break

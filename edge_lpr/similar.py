@@ -1,8 +1,24 @@
 """How alike two plate texts are."""
 
 from functools import lru_cache
+from itertools import islice, product
 
 from edge_lpr.text import ALPHABET
+
+ROUND = {"O": "O0", "0": "0O"}  # one glyph on most plates, with the given spelling first
+MAX_SPELLINGS = 256  # every way to spell eight round characters
+
+
+def zero_for_o(text: str) -> str:
+    """The one spelling under which texts that differ only in O and 0 are equal."""
+    return text.replace("O", "0")
+
+
+@lru_cache(maxsize=64)
+def spellings(text: str) -> tuple[str, ...]:
+    """The text, then its other spellings with O for 0 and 0 for O."""
+    choices = [ROUND.get(character, character) for character in text]
+    return tuple(map("".join, islice(product(*choices), MAX_SPELLINGS)))
 
 
 @lru_cache(maxsize=1024)  # a tracker asks about the same pairs frame after frame

@@ -22,6 +22,10 @@ class Box(NamedTuple):
     width: int
     height: int
 
+    @staticmethod
+    def whole(image: Image) -> Box:
+        return Box(0, 0, image.shape[1], image.shape[0])
+
     @property
     def centre(self) -> tuple[float, float]:
         return self.x + self.width / 2, self.y + self.height / 2
@@ -29,6 +33,10 @@ class Box(NamedTuple):
     @property
     def area(self) -> int:
         return self.width * self.height
+
+    def grown(self, across: int, down: int) -> Box:
+        """With so many more pixels on each side. It may leave the frame."""
+        return Box(self.x - across, self.y - down, self.width + 2 * across, self.height + 2 * down)
 
     def intersection(self, other: Box) -> Box:
         """The part that both cover; its area is 0 if they do not meet."""

@@ -46,7 +46,7 @@ def break_down(outcomes: Iterable[Outcome], cropped: bool = False) -> list[Group
             continue
         image = load_image(outcome.example.path)
         for label in outcome.labelled:
-            box = Box(0, 0, image.shape[1], image.shape[0]) if cropped else label.box
+            box = Box.whole(image) if cropped else label.box
             groups = _place_groups(image, box)
             groups["length"] = GROUPS["length"][bisect_right(_LENGTH_STEPS, len(label.text or ""))]
             if not cropped:  # a crop's brightness is its paint's

@@ -7,11 +7,10 @@ from pathlib import Path
 import msgspec
 
 from edge_lpr.replay import visits_in_video
-from edge_lpr.similar import edit_distance
+from edge_lpr.similar import edit_distance, zero_for_o
 from edge_lpr.text import normalise_plate
 from edge_lpr.visits.watcher import ReadsPlates
 from model_build.dataset import DatasetError
-from model_build.scoring import scored_text
 
 SAME_VEHICLE = 2  # visits within this many edits are one vehicle, logged twice
 
@@ -61,9 +60,9 @@ def evaluate_clip(reader: ReadsPlates, clip: Clip) -> ClipScore:
 
 
 def score_clip(clip: Clip, logged: Sequence[str]) -> ClipScore:
-    texts = [scored_text(text) for text in logged]
-    known = {scored_text(text) for text in (*clip.visits, *clip.optional)}
-    missed = [text for text in clip.visits if scored_text(text) not in texts]
+    texts = [zero_for_o(text) for text in logged]
+    known = {zero_for_o(text) for text in (*clip.visits, *clip.optional)}
+    missed = [text for text in clip.visits if zero_for_o(text) not in texts]
     twice = sum(
         any(edit_distance(text, earlier) <= SAME_VEHICLE for earlier in texts[:index])
         for index, text in enumerate(texts)

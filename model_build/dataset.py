@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from edge_lpr.errors import EdgeLprError
+from edge_lpr.similar import zero_for_o
 from edge_lpr.text import normalise_plate
 from edge_lpr.types import Box
 
@@ -32,7 +33,7 @@ class Example:
 
     def is_held_out(self, one_in: int = VALIDATION_ONE_IN) -> bool:
         """Decided by plate text, so that no text is both trained on and validated on."""
-        keys = [plate.text.replace("O", "0") for plate in self.plates if plate.text]
+        keys = [zero_for_o(plate.text) for plate in self.plates if plate.text]
         keys = keys or [f"{self.source}/{self.path.name}"]
         return any(zlib.crc32(key.encode()) % one_in == 0 for key in keys)
 

@@ -44,7 +44,7 @@ def _described(plate: Plate) -> str:
 
 def _close_up(image: Image, boxes: list[tuple[Box, tuple[int, int, int]]]) -> Image:
     """The surroundings of the first box, or the whole picture if there is none."""
-    whole = Box(0, 0, image.shape[1], image.shape[0])
+    whole = Box.whole(image)
     view = whole
     if boxes:
         x, y, width, height = boxes[0][0]

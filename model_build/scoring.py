@@ -13,6 +13,7 @@ from statistics import median
 from typing import Protocol
 
 from edge_lpr.images import load_image
+from edge_lpr.similar import zero_for_o
 from edge_lpr.types import Image, Plate
 from edge_lpr.vision.pipeline import SAME_PLACE
 from model_build.dataset import Example, Label
@@ -24,10 +25,6 @@ class AnyReader(Protocol):
     def read(self, frame: Image, /) -> list[Plate]: ...
 
     def read_crop(self, crop: Image, /) -> list[Plate]: ...
-
-
-def scored_text(text: str) -> str:
-    return text.replace("O", "0")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,18 +41,18 @@ class Outcome:
 
     @property
     def missed(self) -> list[Label]:
-        returned = {scored_text(plate.text) for plate in self.plates}
-        return [label for label in self.labelled if scored_text(label.text or "") not in returned]
+        returned = {zero_for_o(plate.text) for plate in self.plates}
+        return [label for label in self.labelled if zero_for_o(label.text or "") not in returned]
 
     @property
     def unlabelled(self) -> list[Plate]:
         """Returned plates that match no label, but for those at a box whose text is unknown."""
-        texts = {scored_text(label.text or "") for label in self.labelled}
+        texts = {zero_for_o(label.text or "") for label in self.labelled}
         unknown = [label.box for label in self.example.plates if label.box and not label.text]
         return [
             plate
             for plate in self.plates
-            if scored_text(plate.text) not in texts
+            if zero_for_o(plate.text) not in texts
             and not any(plate.box.overlap(box) > SAME_PLACE for box in unknown)
         ]
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from edge_lpr.config import Polygon
 from edge_lpr.outputs.settings import GateSettings
 from edge_lpr.outputs.whole_plate import Surroundings, is_part_of, touches_border
+from edge_lpr.similar import spellings
 from edge_lpr.store.lists import ListName
-from edge_lpr.store.live_lists import LiveLists, spellings
+from edge_lpr.store.live_lists import LiveLists
 from edge_lpr.types import Box, Frame, Image, Sighting, Visit
 from edge_lpr.visits.track import direction_between
 

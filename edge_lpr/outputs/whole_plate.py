@@ -44,9 +44,7 @@ class Surroundings:
 
     def __init__(self, image: Image, box: Box) -> None:
         row = min(box.height, box.width / 2.5)
-        side, above = round(row / 2), round(REACH * row)
-        grown = Box(box.x - side, box.y - above, box.width + 2 * side, box.height + 2 * above)
-        self._area = grown.intersection(Box(0, 0, image.shape[1], image.shape[0]))
+        self._area = box.grown(round(row / 2), round(REACH * row)).intersection(Box.whole(image))
         scale = ROW / max(row, 1)
         self._size = (round(self._area.width * scale) + 2, round(self._area.height * scale) + 2)
         self._pixels = self._view(image)

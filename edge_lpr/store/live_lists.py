@@ -4,12 +4,10 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from edge_lpr.similar import within_one_edit
+from edge_lpr.similar import spellings, within_one_edit
 from edge_lpr.store.database import StoreError, store_errors
 from edge_lpr.store.lists import (
     FILE_NAME,
@@ -23,20 +21,12 @@ from edge_lpr.store.lists import (
 )
 
 SAVE_EXPIRY_EVERY_S = 60.0  # spares the SD card when many entries end one after another
-MAX_SPELLINGS = 256  # every way to spell eight round characters
 
 
 class WatchHit(NamedTuple):
     plate: str  # as the list has it
     note: str
     near: bool
-
-
-@lru_cache(maxsize=64)
-def spellings(text: str) -> tuple[str, ...]:
-    """The text, then its other spellings with O for 0 and 0 for O."""
-    choices = [{"O": "O0", "0": "0O"}.get(character, character) for character in text]
-    return tuple(map("".join, islice(product(*choices), MAX_SPELLINGS)))
 
 
 class LiveLists:

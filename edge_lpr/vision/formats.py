@@ -1,10 +1,10 @@
 """Turns a reader's choices into one text, with plate formats to settle look-alikes."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
 from math import prod
 from typing import TypeAlias
 
+from edge_lpr.similar import ROUND, spellings
 from edge_lpr.vision.patterns import pattern_rule, region_rule
 from edge_lpr.vision.stages import Choices
 
@@ -15,8 +15,6 @@ HOPELESS = 0.005  # a reading this unlikely, as of a grille or a blur, is not wo
 MAX_RIVALS = 4  # for each character
 MAX_READINGS = 24  # the likeliest readings that are weighed
 MAX_SPELLINGS = 64  # every way to spell six round characters
-
-_ROUND = {"O": "O0", "0": "0O"}  # one glyph, with the reader's spelling first
 
 Picks: TypeAlias = tuple[tuple[str, float], ...]  # one choice for each position
 
@@ -55,8 +53,7 @@ class PlateFormats:
             return text
         if "O" not in text and "0" not in text:
             return None
-        spellings = product(*(_ROUND.get(character, character) for character in text))
-        return next(filter(self.matches, map("".join, islice(spellings, 1, MAX_SPELLINGS))), None)
+        return next(filter(self.matches, spellings(text)[1:MAX_SPELLINGS]), None)
 
     def _weight(self, picks: Picks) -> float:
         prior = 1.0 if self._spelling(_text(picks)) else OFF_FORMAT
@@ -87,13 +84,13 @@ class PlateFormats:
 def _pool_round(choices: Choices) -> Choices:
     """O and 0 become one choice, spelt as the likelier of the two."""
     first, probability = choices[0]
-    if probability >= CERTAIN and first not in _ROUND:
+    if probability >= CERTAIN and first not in ROUND:
         return choices
-    rounds = [choice for choice in choices if choice[0] in _ROUND]
+    rounds = [choice for choice in choices if choice[0] in ROUND]
     if len(rounds) < 2:
         return choices
     pooled = (rounds[0][0], min(rounds[0][1] + rounds[1][1], 1.0))
-    others = [choice for choice in choices if choice[0] not in _ROUND]
+    others = [choice for choice in choices if choice[0] not in ROUND]
     return sorted([pooled, *others], key=lambda choice: -choice[1])
 
 

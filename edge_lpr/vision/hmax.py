@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_lpr.errors import ImageError, ModelError
 from edge_lpr.types import Image
-from edge_lpr.vision.pixels import checked_frame, to_grey
+from edge_lpr.vision.pixels import centred, checked_frame, to_grey
 from edge_lpr.vision.tflite import Model
 
 KIND = "hmax"
@@ -70,5 +70,4 @@ def equalised(grey: Image) -> Image:
 
 def run_on_grey(model: Model, grey: Image) -> np.ndarray:
     grey = equalised(grey) if model.metadata["equalise"] else grey
-    levels = (grey ^ 0x80).view(np.int8)  # grey levels less 128
-    return model.dequantize(model.run(levels[None, :, :, None])).ravel()
+    return model.dequantize(model.run(centred(grey)[None, :, :, None])).ravel()

@@ -29,6 +29,11 @@ def to_grey(image: Image) -> Image:
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
+def centred(grey: Image) -> np.ndarray:
+    """Pixels minus 128, as int8."""
+    return (grey ^ 128).view(np.int8)
+
+
 def resize_grey(image: Image, width: int, height: int) -> Image:
     """Nearly an area average, several times faster: exact halvings, then one linear step."""
     is_large = image.shape[0] >= 2 * max(height, BAND_ROWS) and image.shape[1] >= 2 * width

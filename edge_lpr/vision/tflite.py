@@ -95,8 +95,7 @@ class Model:
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         """Real values in and out, both with a batch axis."""
-        levels = np.rint(values / self.input_scale) + self.input_zero
-        return self.dequantize(self.run(levels.clip(-128, 127).astype(np.int8)))
+        return self.dequantize(self.run(self.quantize(values)))
 
     def run(self, levels: np.ndarray) -> np.ndarray:
         """Int8 in and out, for callers that quantise more cheaply themselves."""
@@ -106,6 +105,10 @@ class Model:
         interpreter.invoke()
         output: np.ndarray = interpreter.get_tensor(self._output)
         return output
+
+    def quantize(self, values: np.ndarray) -> np.ndarray:
+        levels = np.rint(values / self.input_scale) + self.input_zero
+        return levels.clip(-128, 127).astype(np.int8)
 
     def dequantize(self, levels: np.ndarray) -> np.ndarray:
         return (levels.astype(np.float32) - self.output_zero) * self.output_scale

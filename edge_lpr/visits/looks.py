@@ -30,7 +30,7 @@ def place_is_empty(now: Image, last_read: Image, before: Image, plate: Box) -> b
 
 def find_earlier(now: Image, plate: Box, earlier: Image) -> Box | None:
     """Where this plate was in an earlier frame, if it was there or close by."""
-    nearby = _grown(plate, 1.0).intersection(Box(0, 0, *earlier.shape[::-1]))
+    nearby = _grown(plate, 1.0).intersection(Box.whole(earlier))
     pattern = cut(now, plate, 0.1, 0.3)
     if not (nearby.area and pattern.size):
         return None
@@ -50,12 +50,11 @@ def find_earlier(now: Image, plate: Box, earlier: Image) -> Box | None:
 
 
 def _grown(plate: Box, widths: float) -> Box:
-    side, above = round(plate.width * widths), round(plate.width * widths * 0.6)
-    return Box(plate.x - side, plate.y - above, plate.width + 2 * side, plate.height + 2 * above)
+    return plate.grown(round(plate.width * widths), round(plate.width * widths * 0.6))
 
 
 def _surroundings(image: Image, plate: Box, widths: float) -> Image:
-    inside = _grown(plate, widths).intersection(Box(0, 0, *image.shape[::-1]))
+    inside = _grown(plate, widths).intersection(Box.whole(image))
     return resize_grey(cut(image, inside), *_PATCH)
 
 

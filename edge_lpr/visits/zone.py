@@ -20,9 +20,8 @@ class Zone:
         self._masks = [self._in_pixels(mask) for mask in settings.masks]
         self.bounds = Box(0, 0, width, height)
         if self._zone is not None:
-            x, y, across, down = cv2.boundingRect(self._zone)
-            side, above = round(_MARGIN * width), round(_MARGIN * height)
-            grown = Box(x - side, y - above, across + 2 * side, down + 2 * above)
+            outline = Box(*cv2.boundingRect(self._zone))
+            grown = outline.grown(round(_MARGIN * width), round(_MARGIN * height))
             self.bounds = grown.intersection(self.bounds)
 
     def keep(self, plates: list[Plate]) -> list[Plate]:

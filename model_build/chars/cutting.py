@@ -54,7 +54,7 @@ def cut_plates(examples: Iterable[Example], rng: Random, copies: int = 0) -> Ite
         labels = [label for label in example.plates if label.text]
         image = load_image(example.path, grey=True) if labels else np.empty((0, 0))
         for label in labels:
-            box, text = label.box or Box(0, 0, *image.shape[::-1]), label.text or ""
+            box, text = label.box or Box.whole(image), label.text or ""
             yield from cut_box(image, box, text, example.source)
             for _ in range(copies):
                 yield from cut_box(*_photograph(rng, image, box), text, example.source)
@@ -82,7 +82,7 @@ def cut_rendered(count: int, rng: Random) -> Iterator[Cut]:
         mask = line(text, rng.choice(plate_fonts()), rng.choice((0, 0, 1, 2, 3)), rng.randint(3, 8))
         plate = cv2.copyMakeBorder(mask, 14, 14, 20, 20, cv2.BORDER_CONSTANT) // 4 * 3 + 30
         plate = cv2.resize(plate, None, fx=rng.uniform(0.45, 0.7), fy=0.65)
-        yield from cut_box(*_photograph(rng, plate, Box(0, 0, *plate.shape[::-1])), text, RENDERED)
+        yield from cut_box(*_photograph(rng, plate, Box.whole(plate)), text, RENDERED)
 
 
 def _photograph(rng: Random, image: Image, box: Box) -> tuple[Image, Box]:

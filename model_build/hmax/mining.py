@@ -89,7 +89,7 @@ def _zoomed(scene: Image, rng: Random) -> Image:
 
 
 def _sample(scene: Image, box: Box, is_plate: bool, origin: str) -> Iterator[Sample]:
-    box = box.intersection(Box(0, 0, scene.shape[1], scene.shape[0]))
+    box = box.intersection(Box.whole(scene))
     if box.width >= LEAST_BOX[0] and box.height >= LEAST_BOX[1]:
         yield Sample(plate_view(scene, box, WIDTH, HEIGHT), is_plate, origin)
 
@@ -134,4 +134,4 @@ def _add_lettering(scene: Image, rng: Random) -> tuple[Image, Box]:
     part = min(width, 6 * height)
     margin = 0 if is_sign else height // 4
     x += rng.randint(0, width - part)
-    return lettered, Box(x - margin, y - margin, part + 2 * margin, height + 2 * margin)
+    return lettered, Box(x, y, part, height).grown(margin, margin)

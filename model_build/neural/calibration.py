@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from edge_lpr import PlateReader
+from edge_lpr.similar import zero_for_o
 from edge_lpr.types import Plate
 from edge_lpr.vision.neural.judge import (
     Features,
@@ -21,7 +22,6 @@ from edge_lpr.vision.neural.judge import (
 from edge_lpr.vision.pipeline import SAME_PLACE
 from model_build.dataset import DatasetError
 from model_build.neural.trials import Trial
-from model_build.scoring import scored_text
 
 MIN_CASES = 20  # of each outcome
 
@@ -65,14 +65,14 @@ def _cases(reader: PlateReader, trial: Trial) -> Iterator[Case]:
             continue
         read.append(plate)
         labels = [x for x in trial.plates if x.box and x.box.overlap(plate.box) > SAME_PLACE]
-        texts = {scored_text(label.text) for label in labels if label.text}
+        texts = {zero_for_o(label.text) for label in labels if label.text}
         yield Case(
             judge.place_features(candidate, plate),
             text_features(plate),
             judge.verify(frame, plate),
             judge.testify(frame, candidate, plate),
             is_plate=bool(labels),
-            is_right=scored_text(plate.text) in texts if texts or not labels else None,
+            is_right=zero_for_o(plate.text) in texts if texts or not labels else None,
         )
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from edge_lpr import PlateReader
+from edge_lpr.similar import zero_for_o
 from edge_lpr.vision.stages import Candidate
 from model_build.neural.pictures import Crop, Pictures, Pool
-from model_build.scoring import scored_text
 
 LEARNT = 0.9  # the confidence of the weakest character
 EMPHASIS = 5
@@ -22,5 +22,5 @@ def _learnt(crops: Iterable[Crop], models: Path) -> Iterable[bool]:
     pipeline = PlateReader(models=models).pipeline
     for crop in crops:
         plate = pipeline.unjudged(crop.image, Candidate(crop.box, 1.0))
-        is_right = plate and scored_text(plate.text) == scored_text(crop.text)
+        is_right = plate and zero_for_o(plate.text) == zero_for_o(crop.text)
         yield bool(plate and is_right and plate.confidence >= LEARNT)

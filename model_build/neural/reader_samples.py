@@ -33,7 +33,7 @@ def reader_sample(rng: Random, pictures: Pictures) -> tuple[np.ndarray, np.ndarr
 
 
 def _whole(image: Image, text: str) -> Crop:
-    return Crop(image, Box(0, 0, image.shape[1], image.shape[0]), text)
+    return Crop(image, Box.whole(image), text)
 
 
 def _choose(rng: Random, pictures: Pictures) -> Crop:
@@ -60,9 +60,7 @@ def _captioned(rng: Random, crop: Crop) -> Crop:
     print_caption(rng, strip, rng.uniform(0, 0.15), rng.uniform(0.6, 0.85), int(ink))
     trim = int(rows * rng.uniform(0, 0.1))
     parts = (strip, plate[trim:]) if rng.random() < 0.25 else (plate[: rows - trim], strip)
-    captioned = _whole(np.vstack(parts), crop.text)
-    captioned.tilt = 0.0
-    return captioned
+    return _whole(np.vstack(parts), crop.text)
 
 
 def _respelled(rng: Random, crop: Crop) -> Crop:

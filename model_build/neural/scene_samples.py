@@ -9,8 +9,8 @@ import numpy as np
 
 from edge_lpr.types import Box, Image
 from edge_lpr.vision.neural.grid import CELL, UNIT_SIZE
-from edge_lpr.vision.neural.inputs import centred, rise, standardised
-from edge_lpr.vision.pixels import cut, resize_grey
+from edge_lpr.vision.neural.inputs import rise, standardised
+from edge_lpr.vision.pixels import centred, cut, resize_grey
 from model_build.neural import degrade
 from model_build.neural.pictures import Pictures, Scene
 from model_build.render.lettering import random_lettering, random_sign

@@ -98,7 +98,7 @@ def place_car(frame: Image, car: Car, x: float, y: float, width: float) -> Box:
     size = max(round(width), 1), max(round(width * CAR_ASPECT), 1)
     sprite = cv2.resize(car.pixels, size, interpolation=cv2.INTER_AREA)
     place = Box(round(x - size[0] / 2), round(y - size[1]), *size)
-    seen = place.intersection(Box(0, 0, frame.shape[1], frame.shape[0]))
+    seen = place.intersection(Box.whole(frame))
     if seen.area:
         part = sprite[seen.y - place.y :, seen.x - place.x :][: seen.height, : seen.width]
         behind = frame[seen.y : seen.y + seen.height, seen.x : seen.x + seen.width]

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_lpr.types import Box
-from edge_lpr.vision.neural.inputs import centred, plate_view, standardised
+from edge_lpr.vision.neural.inputs import plate_view, standardised
 from edge_lpr.vision.neural.locator import MAX_SEARCH_PIXELS, search_size
-from edge_lpr.vision.pixels import resize_grey, to_grey
+from edge_lpr.vision.pixels import centred, resize_grey, to_grey
 from model_build.neural.layout import character_edges, estimate_tilt
 from model_build.render.plates import clean_plate
 

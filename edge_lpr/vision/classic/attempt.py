@@ -51,9 +51,9 @@ class Attempt:
             row.strip.corners(chosen[0].piece.left, chosen[-1].piece.right)
             for row, chosen in self.rows
         ]
-        x, y, width, height = cv2.boundingRect(np.concatenate(corners).astype(np.float32))
+        text = Box(*cv2.boundingRect(np.concatenate(corners).astype(np.float32)))
         across, down = (round(self.layout.rows[0].height * share) for share in (margin_x, margin_y))
-        return Box(x - across, y - down, width + 2 * across, height + 2 * down)
+        return text.grown(across, down)
 
 
 def attempt_layout(

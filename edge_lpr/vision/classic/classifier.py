@@ -24,9 +24,7 @@ class CharacterClassifier:
         self._model = model
         self.alphabet: str = model.metadata["alphabet"]
         self._calibration = model.metadata["sharpness"], model.metadata["none_level"]
-        signed = to_signed(np.arange(256))[:, 0]
-        levels = np.rint(signed / model.input_scale) + model.input_zero
-        self._levels = levels.clip(-128, 127).astype(np.int8)
+        self._levels = model.quantize(to_signed(np.arange(256))[:, 0])
 
     def __call__(self, glyphs: np.ndarray) -> np.ndarray:
         return probabilities(self.outputs(glyphs), *self._calibration)

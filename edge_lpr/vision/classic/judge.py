@@ -48,7 +48,7 @@ class ClassicJudge:
 
     def _margin(self, frame: Image, candidate: Candidate, box: Box) -> float:
         """The verifier knows plates by their surroundings too, and a crop has none."""
-        if candidate.box == Box(0, 0, frame.shape[1], frame.shape[0]):
+        if candidate.box == Box.whole(frame):
             return CROP_MARGIN
         return self.verifier.score(frame, box) if self.verifier else 0.0
 

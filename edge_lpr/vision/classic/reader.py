@@ -30,7 +30,7 @@ class ComponentReader:
     def read(
         self, frame: Image, candidate: Candidate, trace: Trace | None = None
     ) -> Reading | None:
-        whole = Box(0, 0, frame.shape[1], frame.shape[0])
+        whole = Box.whole(frame)
         attempt = self.best_attempt(frame, candidate)
         if trace:
             from edge_lpr.vision.classic import pictures

@@ -71,12 +71,9 @@ class Survey:
 
     def __init__(self, frame: Image, box: Box, margin_x: float, margin_y: float) -> None:
         size = max(box.area**0.5, 4)
-        extra_x, extra_y = round(margin_x * size), round(margin_y * size)
-        grown = Box(
-            box.x - extra_x, box.y - extra_y, box.width + 2 * extra_x, box.height + 2 * extra_y
-        )
+        grown = box.grown(round(margin_x * size), round(margin_y * size))
         self.box = box
-        self.region = x, y, width, height = grown.intersection(Box(0, 0, *frame.shape[1::-1]))
+        self.region = x, y, width, height = grown.intersection(Box.whole(frame))
         columns, rows = (max(round(side * SURVEY_SIZE / size), 1) for side in (width, height))
         self._across, self._down = width / columns, height / rows
         self.grey = resize_grey(frame[y : y + height, x : x + width], columns, rows)

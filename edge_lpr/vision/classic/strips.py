@@ -67,7 +67,7 @@ def _outline(row: Row, left: float, right: float) -> np.ndarray:
 
 def _source(frame: Image, outline: np.ndarray, scale: float) -> tuple[Image, np.ndarray]:
     """The grey pixels under an outline, shrunk so that warping does not alias, and their map."""
-    box = Box(*cv2.boundingRect(outline)).intersection(Box(0, 0, *frame.shape[1::-1]))
+    box = Box(*cv2.boundingRect(outline)).intersection(Box.whole(frame))
     part = frame[box.y : box.y + box.height, box.x : box.x + box.width]
     if scale < 0.6:
         part = resize_grey(

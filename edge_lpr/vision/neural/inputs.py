@@ -10,11 +10,6 @@ LEVELS_PER_DEVIATION = 40
 MIN_DEVIATION = 2.0  # keeps the noise of a blank picture from being blown up
 
 
-def centred(grey: Image) -> np.ndarray:
-    """Pixels minus 128, as int8."""
-    return (grey ^ 128).view(np.int8)
-
-
 def standardised(grey: Image) -> np.ndarray:
     """Int8 with zero mean and a fixed deviation, so that night and noon look alike."""
     mean, deviation = cv2.meanStdDev(grey)
@@ -30,7 +25,7 @@ def rise(box: Box, tilt: float) -> float:
 
 def window_view(frame: Image, window: Box, width: int, height: int) -> Image:
     """A window scaled to `width` by `height`, and filled in where it leaves the frame."""
-    inside = window.intersection(Box(0, 0, frame.shape[1], frame.shape[0]))
+    inside = window.intersection(Box.whole(frame))
     if inside == window:
         return resize_grey(cut(frame, window), width, height)
     across, down = width / window.width, height / window.height
@@ -52,8 +47,7 @@ def plate_view(
     width, height = size
     drop = rise(box, tilt)
     if abs(drop) < 0.15 * box.height:
-        x, y = round(box.width * margins[0]), round(box.height * margins[1])
-        window = Box(box.x - x, box.y - y, box.width + 2 * x, box.height + 2 * y)
+        window = box.grown(round(box.width * margins[0]), round(box.height * margins[1]))
         return window_view(frame, window, width, height)
     left, top = box.x - margins[0] * box.width, float(box.y)
     span_x, level_height = box.width * (1 + 2 * margins[0]), box.height - abs(drop)
@@ -61,7 +55,7 @@ def plate_view(
     fall = drop * span_x / box.width
     top += (box.height - span_y - fall) / 2
     around = Box(int(left), int(top + min(fall, 0)), int(span_x) + 2, int(span_y + abs(fall)) + 2)
-    around = around.intersection(Box(0, 0, frame.shape[1], frame.shape[0]))
+    around = around.intersection(Box.whole(frame))
     # Shrinking comes first, as a warp alone would skip most pixels of a large plate.
     rows = max(round(around.height * height / span_y), 1)
     small = resize_grey(cut(frame, around), width, rows)

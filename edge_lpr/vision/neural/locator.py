@@ -7,8 +7,8 @@ import cv2
 
 from edge_lpr.types import Box, Image
 from edge_lpr.vision.neural.grid import Spot, find_spots
-from edge_lpr.vision.neural.inputs import centred, standardised, window_view
-from edge_lpr.vision.pixels import resize_grey
+from edge_lpr.vision.neural.inputs import standardised, window_view
+from edge_lpr.vision.pixels import centred, resize_grey
 from edge_lpr.vision.stages import Candidate, Trace
 from edge_lpr.vision.tflite import ModelFolder
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edge_lpr.types import Image
+from edge_lpr.similar import zero_for_o
+from edge_lpr.types import Box, Image
 from edge_lpr.vision.neural.ctc import decode
 from edge_lpr.vision.neural.inputs import plate_view, standardised
 from edge_lpr.vision.stages import Candidate, Choices, Reading, Trace
@@ -44,7 +45,7 @@ class NeuralReader:
         self, frame: Image, candidate: Candidate, trace: Trace | None = None
     ) -> Reading | None:
         looks: list[list[Choices]] = []
-        is_crop = (candidate.box.height, candidate.box.width) == frame.shape[:2]
+        is_crop = candidate.box == Box.whole(frame)
         has_x, has_y = CROP_MARGINS if is_crop else (0, 0)
         for (margin_x, margin_y), levelling, enough in VIEWS:
             margins = (margin_x - has_x, margin_y - has_y)
@@ -66,7 +67,7 @@ class NeuralReader:
 def _is_settled(looks: list[list[Choices]], enough: float) -> bool:
     if len(looks) == 1:
         return not HOPELESS < _certainty(looks[0]) < enough
-    texts = {_text(look).replace("O", "0") for look in looks}
+    texts = {zero_for_o(_text(look)) for look in looks}
     return len(texts) == 1 and min(map(_certainty, looks)) >= enough
 
 
