@@ -46,8 +46,13 @@ class Page:
         if self._server:
             self._server.task_dispatcher.shutdown(timeout=2)
             # Only the server's own thread may close its sockets.
-            self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._channels))
+            with self._lock:
+                self._server.trigger.pull_trigger(self._close_sockets)
         self._thread.join(timeout=2)
+
+    def _close_sockets(self) -> None:
+        with self._lock:  # or the trigger's own pipe may close while it is still being pulled
+            wasyncore.close_all(self._channels)
 
     def _serve(self) -> None:
         # At boot, the address may not be ours yet.

@@ -55,3 +55,16 @@ def test_an_oversized_upload_is_refused_before_it_is_sent(unit):
     ):
         connection.sendall(b"POST /api/read HTTP/1.1\r\nContent-Length: 1000000000\r\n\r\n")
         assert b" 413 " in connection.recv(100)
+
+
+def test_stopping_never_writes_to_a_pipe_that_the_server_has_closed(unit, monkeypatch):
+    with Page(unit.config, unit.status) as page:
+        wake = page._server.trigger._physical_pull
+
+        def woken_just_before():  # as by a request that has just finished
+            wake()
+            time.sleep(0.2)
+            wake()
+
+        monkeypatch.setattr(page._server.trigger, "_physical_pull", woken_just_before)
+    assert not page._thread.is_alive()
