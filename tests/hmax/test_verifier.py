@@ -24,13 +24,18 @@ def verifier():
 
 
 @pytest.fixture(scope="module")
-def samples(tmp_path_factory):
+def scenes(tmp_path_factory):
     folder, examples = tmp_path_factory.mktemp("scenes"), []
     for seed in range(24):
         frame, labels = road_scene(640, 360, plates=2, seed=seed)
         cv2.imwrite(str(folder / f"{seed}.png"), frame)
         examples.append(Example(folder / f"{seed}.png", "road", tuple(labels)))
-    return training.collect(examples * 3, {}, seed=0)
+    return examples
+
+
+@pytest.fixture(scope="module")
+def samples(scenes):
+    return training.collect(scenes * 3, {}, seed=0)
 
 
 def test_a_plate_passes_in_either_polarity_and_in_the_dark(verifier):
@@ -73,8 +78,13 @@ def test_a_trained_verifier_gives_its_float_margins(samples, tmp_path, monkeypat
     margins = models[0].linear.margins(dictionary.features(dictionary.front_end.c1_of_all(views)))
     saved = ModelFolder(tmp_path).load("verifier")
     np.testing.assert_allclose([run_on_grey(saved, v)[0] for v in views], margins[:, 1], atol=0.15)
+
+
+def test_a_trained_verifier_tells_rendered_plates_from_lettering(scenes, tmp_path):
+    samples = training.collect(scenes * 16, {}, seed=0)  # only about one in nine is lettering
+    training.train_verifier(samples[::2], tmp_path, seed=0)
     (row,) = training.score_origins(tmp_path, samples[1::2])
-    assert float(row["ROC_area"]) > 0.7  # from a hundred samples
+    assert float(row["ROC_area"]) > 0.7
 
 
 def test_scenes_with_no_false_candidates_are_refused(samples, tmp_path):
