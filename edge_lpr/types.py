@@ -50,6 +50,9 @@ class Box(NamedTuple):
         return self.intersection(other).area / max(min(self.area, other.area), 1)
 
 
+STRICT_THRESHOLD = 0.9  # the confidence that a gate asks for
+
+
 @dataclass(frozen=True, slots=True)
 class Plate:
     text: str  # A-Z and 0-9

@@ -8,7 +8,7 @@ Stray: any other returned text that matches no label.
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import median
 from typing import Protocol
 
@@ -88,15 +88,6 @@ class Score:
     @property
     def median_cpu_ms(self) -> float:
         return 1000 * median([outcome.cpu_seconds for outcome in self.outcomes] or [0])
-
-    def at(self, min_confidence: float) -> "Score":
-        """The score at a stricter threshold, without reading anything again."""
-
-        def kept(outcome: Outcome) -> Outcome:
-            plates = (plate for plate in outcome.plates if plate.confidence >= min_confidence)
-            return replace(outcome, plates=tuple(plates))
-
-        return Score(tuple(map(kept, self.outcomes)))
 
     def summary(self) -> dict[str, float]:
         return {

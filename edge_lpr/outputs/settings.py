@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from msgspec import Meta, Struct
 
 from edge_lpr.secret import Address, Secret
+from edge_lpr.types import STRICT_THRESHOLD
 
 EventName = Literal["confirmed", "updated", "ended", "gate"]
 TopicPrefix = Annotated[str, Meta(pattern=r"\A[\w.-]+(/[\w.-]+)*\Z", max_length=200)]
@@ -25,7 +26,7 @@ class GateSettings(Table, frozen=True, kw_only=True):
     pulse_s: Annotated[float, Meta(ge=0.05, le=30)] = 0.5
     direction: Literal["approaching", "receding", "left", "right"] | None = None
     # Lower, and a misread opens the gate sooner or later; higher, and dirty plates wait.
-    min_confidence: Annotated[float, Meta(ge=0.5, le=1)] = 0.9
+    min_confidence: Annotated[float, Meta(ge=0.5, le=1)] = STRICT_THRESHOLD
     # More is safer, and slower by one frame each.
     agreeing_frames: Annotated[int, Meta(ge=2, le=100)] = 3
     o_equals_zero: bool = False

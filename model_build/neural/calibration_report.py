@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from edge_lpr.vision.neural.judge import STRICT_THRESHOLD, THRESHOLD
+from edge_lpr.types import STRICT_THRESHOLD
+from edge_lpr.vision.neural.judge import THRESHOLD
 from model_build.neural.calibration import Curve
 
 NAMES = {

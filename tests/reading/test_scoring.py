@@ -16,9 +16,9 @@ from model_build.scoring import Outcome, Score, evaluate
 HERE = Box(0, 0, 100, 20)
 
 
-def outcome(labels, returned, confidence=1.0):
+def outcome(labels, returned):
     example = Example(Path("x.jpg"), "test", tuple(Label(text, HERE) for text in labels))
-    return Outcome(example, tuple(Plate(text, confidence, HERE) for text in returned))
+    return Outcome(example, tuple(Plate(text, 1.0, HERE) for text in returned))
 
 
 @pytest.mark.parametrize(
@@ -38,12 +38,6 @@ def test_the_scoring_rules(labels, returned, right_labelled_misread_stray_false)
     score = Score((outcome(labels, returned),))
     counts = score.right, score.labelled, score.misread, score.stray, score.false_plates
     assert counts == right_labelled_misread_stray_false
-
-
-def test_a_stricter_threshold_rescores():
-    score = Score((outcome(["AB1"], ["AB1"], 0.9), outcome(["CD2"], ["CD7"], 0.6)))
-    assert (score.right, score.misread) == (1, 1)
-    assert (score.at(0.9).right, score.at(0.9).misread) == (1, 0)
 
 
 class DayReader:

@@ -10,7 +10,7 @@ from math import exp, log, prod, sqrt
 from pathlib import Path
 from typing import NamedTuple
 
-from edge_lpr.types import Image, Plate
+from edge_lpr.types import STRICT_THRESHOLD, Image, Plate
 from edge_lpr.vision.classic.witness import Witness
 from edge_lpr.vision.formats import PlateFormats
 from edge_lpr.vision.stages import Candidate, Trace
@@ -19,7 +19,6 @@ from edge_lpr.vision.verifier import Verifier
 
 WEIGHTS_NAME = "judge.json"
 THRESHOLD = 0.5
-STRICT_THRESHOLD = 0.9  # a gate's
 VERIFIER_REACH = 2.0  # its margin counts up to this, either way
 # Log-odds. About 1 plate in 50 has no digit, and most signs have none. It is set, not fitted,
 # because validation pictures hold too few signs that get this far.
