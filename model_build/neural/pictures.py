@@ -20,6 +20,7 @@ from model_build.neural.layout import character_edges, estimate_tilt
 MAX_SCENE_SIDE = 1280
 MAX_PLATE_WIDTH = 256
 FAVOURED_SOURCES = ("my-", "sg-")  # Malaysian plates come first, and Singapore's look like them
+MAX_RARITY = 3  # in a small set, some letter is on one plate only
 
 
 @dataclass
@@ -66,21 +67,27 @@ Item = TypeVar("Item", Crop, Scene)
 
 
 class Pool(Generic[Item]):
-    """Draws items so that a large source, or one much-photographed car, does not dominate."""
+    """Draws items so that a large source, or one much-photographed car, does not dominate.
+
+    Plates with a rare letter, such as Q, are drawn more often.
+    """
 
     def __init__(self, items: Sequence[Item], emphasis: Sequence[float] = ()) -> None:
         self.items: Sequence[Item] = items
         keys = [(item.source, getattr(item, "text", index)) for index, item in enumerate(items)]
         repeats = Counter(keys)
         distinct = Counter(source for source, _ in repeats)
-        self._weights = list(
-            accumulate(
-                times
-                * (2 if key[0].startswith(FAVOURED_SOURCES) else 1)
-                / (distinct[key[0]] ** 0.3 * repeats[key] ** 0.6)
-                for key, times in zip(keys, emphasis or [1] * len(keys), strict=True)
-            )
-        )
+        uses = Counter(letter for _, text in repeats for letter in str(text) if letter.isalpha())
+        usual = max(uses.values(), default=1) / 2
+
+        def weight(source: str, text: str | int) -> float:
+            rarest = min((uses[letter] for letter in str(text) if letter.isalpha()), default=usual)
+            rarity = min(max(usual / rarest, 1) ** 0.5, MAX_RARITY)
+            favour = 2 if source.startswith(FAVOURED_SOURCES) else 1
+            return float(rarity * favour / (distinct[source] ** 0.3 * repeats[source, text] ** 0.6))
+
+        pairs = zip(keys, emphasis or [1] * len(keys), strict=True)
+        self._weights = list(accumulate(times * weight(*key) for key, times in pairs))
 
     def __len__(self) -> int:
         return len(self.items)

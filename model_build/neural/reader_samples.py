@@ -17,7 +17,7 @@ from model_build.render.plates import print_caption, random_plate
 
 WIDTH, HEIGHT = 128, 48
 NON_PLATE_SHARE = 0.05
-RENDERED_SHARE = 0.3
+RENDERED_SHARE = 0.35
 RESPELLED_SHARE = 0.6  # of the real plates whose characters can be told apart
 CAPTIONED_SHARE = 0.25  # of the flat ones among them
 MIN_PIXELS_PER_CHARACTER = 130

@@ -1,7 +1,8 @@
-"""Glyph pictures from the installed fonts that resemble plate lettering."""
+"""Glyph pictures, from made-up typefaces and installed fonts that resemble plate lettering."""
 
 from functools import cache
 from pathlib import Path
+from random import Random
 
 import cv2
 import numpy as np
@@ -9,7 +10,11 @@ from PIL import Image as PillowImage
 from PIL import ImageDraw, ImageFont
 
 from edge_lpr.types import Image
+from model_build.render import strokes
 
+Font = str | int  # an installed font's name, or the seed of a made-up one
+
+MADE_UP_FONTS, MADE_UP_SHARE = 600, 0.6
 CAP_HEIGHT = 40
 LINE_HEIGHT = 52  # capitals, and room for descenders below
 BUILT_IN = "built-in"  # Pillow's own font, the same on every machine
@@ -37,6 +42,13 @@ def plate_fonts() -> tuple[str, ...]:
     return (BUILT_IN, *(name for name in _PLATE_FONTS.split() if name in _installed()))
 
 
+def random_plate_font(rng: Random) -> tuple[Font, int]:
+    """A font and a weight. A made-up one has its own pen, and needs no more weight."""
+    if rng.random() < MADE_UP_SHARE:
+        return rng.randrange(MADE_UP_FONTS), 0
+    return rng.choice(plate_fonts()), rng.choice((0, 0, 1, 2, 3))
+
+
 @cache
 def sign_fonts() -> tuple[str, ...]:
     return (*plate_fonts(), *(name for name in _SIGN_FONTS.split() if name in _installed()))
@@ -52,7 +64,7 @@ def _font(name: str) -> ImageFont.FreeTypeFont:
 
 
 @cache
-def glyph(font: str, character: str, weight: int = 0) -> Image:
+def glyph(font: Font, character: str, weight: int = 0) -> Image:
     """White on black, LINE_HEIGHT high and cut to its ink left and right. `weight` thickens it."""
     if character == " ":
         return np.zeros((LINE_HEIGHT, CAP_HEIGHT // 3), np.uint8)
@@ -60,6 +72,10 @@ def glyph(font: str, character: str, weight: int = 0) -> Image:
         zero = glyph(font, "0", weight).copy()
         right, bottom = zero.shape[1] - 4, CAP_HEIGHT - 7
         return cv2.line(zero, (right, 7), (3, bottom), 255, 2 + weight // 2, cv2.LINE_AA)
+    if isinstance(font, int):
+        if character not in strokes.FORMS:
+            return glyph(BUILT_IN, character, 2)
+        return strokes.draw(strokes.typeface(font), character, CAP_HEIGHT, LINE_HEIGHT)
     canvas = PillowImage.new("L", (6 * CAP_HEIGHT, 2 * LINE_HEIGHT + 4 * weight))
     origin = (CAP_HEIGHT, 2 * CAP_HEIGHT + 1 + weight)
     ImageDraw.Draw(canvas).text(
@@ -71,7 +87,7 @@ def glyph(font: str, character: str, weight: int = 0) -> Image:
     return np.asarray(ink.resize(size, PillowImage.Resampling.BOX))
 
 
-def line(text: str, font: str, weight: int = 0, gap: int = 4, pitch: int = 0) -> Image:
+def line(text: str, font: Font, weight: int = 0, gap: int = 4, pitch: int = 0) -> Image:
     """A line of text as a mask, cut to its ink. A `pitch` centres narrow glyphs in cells."""
     glyphs = [glyph(font, character, weight) for character in text]
     cells = [max(picture.shape[1], pitch) + gap for picture in glyphs]

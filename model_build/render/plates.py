@@ -8,7 +8,14 @@ import numpy as np
 
 from edge_lpr.types import Image
 from model_build.render import texts
-from model_build.render.fonts import BUILT_IN, SLASHED_ZERO, line, plate_fonts, sign_fonts
+from model_build.render.fonts import (
+    BUILT_IN,
+    SLASHED_ZERO,
+    line,
+    plate_fonts,
+    random_plate_font,
+    sign_fonts,
+)
 
 
 def stamp(canvas: Image, mask: Image, area: tuple[float, float, float, float], ink: int) -> None:
@@ -64,7 +71,7 @@ def _blank(rng: Random, aspect: float, height: int, dark_share: float) -> tuple[
 
 
 def _masks(rng: Random, printed: str) -> list[Image]:
-    font, weight = rng.choice(plate_fonts()), rng.choice((0, 0, 1, 2, 3))
+    font, weight = random_plate_font(rng)
     gap, pitch = rng.randint(2, 9), rng.choice((0, 0, 16, 22))
     if rng.random() < 0.2:
         printed = printed.replace("0", SLASHED_ZERO)
@@ -102,10 +109,24 @@ def _print_rows(
     natural = row_height * plate.shape[0] / masks[0].shape[0] / plate.shape[1]
     widest = max(mask.shape[1] for mask in masks)
     per_pixel = min(natural * rng.uniform(0.75, stretch), (right - left) / widest)
+    lettering = np.zeros_like(plate)
     for index, mask in enumerate(masks):
         half, y = mask.shape[1] * per_pixel / 2, top + index * (row_height + gap)
         middle = (left + right) / 2
-        stamp(plate, mask, (middle - half, y, middle + half, y + row_height), ink)
+        stamp(lettering, mask, (middle - half, y, middle + half, y + row_height), 255)
+    _paint(rng, plate, lettering, ink)
+
+
+def _paint(rng: Random, plate: Image, lettering: Image, ink: int) -> None:
+    whole = (0, 0, 1, 1)
+    if rng.random() < 0.35:  # raised characters catch the light on one side, and cast a shadow
+        shift = np.array((rng.randint(1, 2), rng.randint(-2, 2)))
+        for side, shade in ((shift, 0), (-shift // 2, 255)):
+            stamp(plate, np.roll(lettering, side, (0, 1)) // rng.randint(2, 4), whole, shade)
+    if rng.random() < 0.2:  # worn paint
+        left = np.frombuffer(rng.randbytes(6 * 24), np.uint8).reshape(6, 24) // 2 + 127
+        lettering = cv2.multiply(lettering, cv2.resize(left, plate.shape[::-1]), scale=1 / 220)
+    stamp(plate, lettering, whole, ink)
 
 
 def _small_print(rng: Random, plate: Image, top: float, bottom: float, ink: int) -> None:

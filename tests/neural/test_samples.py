@@ -1,3 +1,4 @@
+from collections import Counter
 from contextlib import closing
 from itertools import islice
 from random import Random
@@ -7,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge_lpr.types import Box
 from edge_lpr.vision.neural.grid import CELL, UNIT_SIZE
 from model_build.dataset import DatasetError, Example, Label, load_examples, split
 from model_build.neural.feed import SAMPLERS, Feed
-from model_build.neural.pictures import Pictures
+from model_build.neural.pictures import Crop, Pictures, Pool
 from model_build.neural.scene_samples import Window, grid_targets
 from tests.neural.rendered_set import write_rendered_set
 
@@ -22,6 +24,15 @@ def pictures(tmp_path_factory):
 
 def test_crops_and_scenes_are_told_apart(pictures):
     assert (len(pictures.crops), len(pictures.scenes)) == (24 + 3, 3)
+
+
+def test_a_rare_letter_is_drawn_more_often_but_does_not_dominate():
+    texts = ["Q1", *(f"A{number}" for number in range(99))]
+    pool = Pool([Crop(np.zeros((8, 8), np.uint8), Box(0, 0, 8, 8), text) for text in texts])
+    rng = Random(0)
+    draws = Counter(pool.draw(rng).text for _ in range(20_400))
+    assert draws["Q1"] == pytest.approx(600, rel=0.15)
+    assert draws["A1"] == pytest.approx(200, rel=0.25)
 
 
 @pytest.mark.parametrize("net", SAMPLERS)
