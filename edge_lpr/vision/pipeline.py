@@ -8,6 +8,8 @@ from edge_lpr.vision.stages import Candidate, Judge, Locator, Reader, Trace
 
 SAME_PLACE = 0.5  # boxes that overlap by more are one plate
 SETTLED = 0.9  # a place that was read this surely is not read again
+LOOSE = 0.7  # a plate that fills less of a crop reads better in its own box
+LIKELY = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +33,18 @@ class Pipeline:
         return kept
 
     def read_crop(self, crop: Image, trace: Trace | None = None) -> list[Plate]:
-        height, width = crop.shape[:2]
-        return self.read_candidate(crop, Candidate(Box(0, 0, width, height), 1.0), trace)
+        """One reading at most. The crop is searched too, as it may be loose or tilted."""
+        whole = Box.whole(crop)
+        found = [each for each in self.locator.locate(crop, trace) if each.box != whole]
+        inner = [each for each in found if each.box.area < LOOSE * whole.area]
+        tight = [each for each in found if each not in inner]
+        plates: list[Plate] = []
+        for candidates, enough in ((inner, LIKELY), ([Candidate(whole, 1.0)], SETTLED), (tight, 0)):
+            for candidate in candidates:
+                plates += self.read_candidate(crop, candidate, trace)
+            if any(plate.confidence >= enough for plate in plates):
+                break
+        return sorted(plates, key=lambda plate: -plate.confidence)[:1]
 
     def read_candidate(
         self, frame: Image, candidate: Candidate, trace: Trace | None = None

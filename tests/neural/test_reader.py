@@ -61,6 +61,15 @@ def test_a_crop_cut_at_the_ink_keeps_its_first_and_last_characters(reader, print
     assert texts(reader.read_crop(crop)) == [printed.replace(" ", "")]
 
 
+@pytest.mark.parametrize("angle", [0, 14])
+@pytest.mark.parametrize("margins", [(0.15, 0.4), (0.4, 0.9), (0.1, 1.5)])
+@pytest.mark.parametrize("printed", ["JRT 5827", "BMK/7392"])
+def test_a_loose_or_tilted_crop_is_read(reader, printed, margins, angle):
+    frame, (label,) = road_scene(1280, 720, (printed,))
+    turned = cv2.warpAffine(frame, cv2.getRotationMatrix2D(label.box.centre, angle, 1), (1280, 720))
+    assert texts(reader.read_crop(cut(turned, label.box, *margins))) == [label.text]
+
+
 @pytest.mark.parametrize("text", ["AY4559", "ME744", "TO422"])
 @pytest.mark.parametrize("caption", ["CONNECTICUT", "07.23"])
 def test_a_bold_caption_is_no_second_row(text, caption):
