@@ -1,10 +1,11 @@
 """The commands that train the default engine's nets."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 Folders = Annotated[list[Path], Argument(help="Folders that each hold a labels.jsonl.")]
 Corrections = Annotated[Path | None, Option(help="A CSV file of texts to mend: image,was,text.")]
@@ -23,7 +24,7 @@ def train_command(net: str) -> Callable[..., None]:
         corrections: Corrections = None,
         focus_on: Annotated[
             Path | None,
-            Option(help="Draw the plates that this model folder finds hard more often."),
+            Option(help="Reader only: skip most samples that these models read surely."),
         ] = None,
         seed: int = 0,
         workers: Annotated[
@@ -33,17 +34,16 @@ def train_command(net: str) -> Callable[..., None]:
     ) -> None:
         from model_build.corrections import corrected
         from model_build.dataset import load_examples, split
-        from model_build.neural.focus import focus
         from model_build.neural.pictures import Pictures
         from model_build.neural.training import Recipe, train
 
+        if focus_on and net != "reader":
+            raise BadParameter("it is for the reader only", param_hint="--focus-on")
         examples, _ = split(corrected(load_examples(folders), corrections))
         recipe = Recipe(
             net, steps, batch, learning_rate, minutes, start_from, seed, workers, mixed_precision
         )
         pictures = Pictures([each for each in examples if each.source not in (leave_out or ())])
-        if focus_on:
-            focus(pictures, focus_on)
-        train(recipe, pictures, out)
+        train(replace(recipe, focus_on=focus_on), pictures, out)
 
     return command

@@ -15,7 +15,8 @@ from model_build.neural.reader_samples import reader_sample
 from model_build.neural.scene_samples import locator_sample, refiner_sample
 
 Batch = tuple[np.ndarray, np.ndarray]
-SAMPLERS: dict[str, Callable[[Random, Pictures], Batch]] = {
+Sampler = Callable[[Random, Pictures], Batch]
+SAMPLERS: dict[str, Sampler] = {
     "locator": locator_sample,
     "refiner": refiner_sample,
     "reader": reader_sample,
@@ -28,8 +29,10 @@ class Feed:
     Workers are forked, so that they share the pictures. Make the feed before importing Keras.
     """
 
-    def __init__(self, net: str, pictures: Pictures, batch: int, seed: int, workers: int) -> None:
-        self._sample, self._pictures, self._seed = SAMPLERS[net], pictures, seed
+    def __init__(
+        self, sample: Sampler, pictures: Pictures, batch: int, seed: int, workers: int
+    ) -> None:
+        self._sample, self._pictures, self._seed = sample, pictures, seed
         self._slots = 3 * workers + 1
         self._arrays = [
             _shared((self._slots, batch, *part.shape), part.dtype)

@@ -72,7 +72,7 @@ class Pool(Generic[Item]):
     Plates with a rare letter, such as Q, are drawn more often.
     """
 
-    def __init__(self, items: Sequence[Item], emphasis: Sequence[float] = ()) -> None:
+    def __init__(self, items: Sequence[Item]) -> None:
         self.items: Sequence[Item] = items
         keys = [(item.source, getattr(item, "text", index)) for index, item in enumerate(items)]
         repeats = Counter(keys)
@@ -86,8 +86,7 @@ class Pool(Generic[Item]):
             favour = 2 if source.startswith(FAVOURED_SOURCES) else 1
             return float(rarity * favour / (distinct[source] ** 0.3 * repeats[source, text] ** 0.6))
 
-        pairs = zip(keys, emphasis or [1] * len(keys), strict=True)
-        self._weights = list(accumulate(times * weight(*key) for key, times in pairs))
+        self._weights = list(accumulate(weight(*key) for key in keys))
 
     def __len__(self) -> int:
         return len(self.items)

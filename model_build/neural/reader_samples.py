@@ -32,6 +32,10 @@ def reader_sample(rng: Random, pictures: Pictures) -> tuple[np.ndarray, np.ndarr
     return standardised(image)[:, :, None], classes
 
 
+def spelled(classes: np.ndarray) -> str:
+    return "".join(ALPHABET[int(number) - 1] for number in classes if number)
+
+
 def _whole(image: Image, text: str) -> Crop:
     return Crop(image, Box.whole(image), text)
 

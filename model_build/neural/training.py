@@ -13,7 +13,8 @@ import cv2
 from rich.console import Console
 
 from model_build.dataset import DatasetError
-from model_build.neural.feed import Batch, Feed
+from model_build.neural.feed import SAMPLERS, Batch, Feed
+from model_build.neural.focus import FocusedSampler
 from model_build.neural.pictures import Pictures
 from model_build.neural.weights import load_arrays, save_arrays
 
@@ -33,6 +34,7 @@ class Recipe:
     workers: int = 0
     mixed_precision: bool = False
     keep_statistics: bool = False  # of batch norm, which a narrow set of pictures would skew
+    focus_on: Path | None = None  # a model folder, whose reader picks out the hard samples
 
     def progress(self, step: int, seconds: float) -> float:
         return max(step / self.steps, seconds / 60 / self.minutes if self.minutes else 0)
@@ -47,7 +49,8 @@ def train(recipe: Recipe, pictures: Pictures, out: Path) -> None:
     cv2.setNumThreads(0)  # its thread pool does not survive a fork
     if not pictures.crops and not pictures.scenes:
         raise DatasetError("no picture can be trained on: a plate in a scene needs a box")
-    with closing(Feed(recipe.net, pictures, recipe.batch, recipe.seed, recipe.workers)) as feed:
+    sample = FocusedSampler(recipe.focus_on) if recipe.focus_on else SAMPLERS[recipe.net]
+    with closing(Feed(sample, pictures, recipe.batch, recipe.seed, recipe.workers)) as feed:
         _run(recipe, feed, out)
 
 

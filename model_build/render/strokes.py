@@ -137,9 +137,9 @@ def draw(face: Typeface, character: str, cap_height: int, line_height: int) -> I
     if face.is_square:  # not quite, or slanting strokes would be too thick
         third = (pen[0] // 3, pen[1] // 3)
         nib = cv2.dilate(nib, np.ones(third, np.uint8))
-    canvas = cv2.dilate(canvas, nib)
-    left, _, span, _ = cv2.boundingRect(canvas)
-    ink = canvas[:, left : left + span]
+    stroked = cv2.dilate(canvas, nib)
+    left, _, span, _ = cv2.boundingRect(stroked)
+    ink = stroked[:, left : left + span]
     return cv2.resize(ink, (span // _FINE, line_height), interpolation=cv2.INTER_AREA)
 
 

@@ -46,7 +46,7 @@ def test_samples_are_int8_of_one_shape_with_finite_targets(pictures, net):
 
 def test_a_batch_depends_only_on_the_seed_and_the_step(pictures):
     def inputs(seed, workers, first, count):
-        with closing(Feed("reader", pictures, 4, seed, workers)) as feed:
+        with closing(Feed(SAMPLERS["reader"], pictures, 4, seed, workers)) as feed:
             return np.stack([batch[0] for batch in islice(feed.batches(first), count)])
 
     alone = inputs(seed=1, workers=0, first=0, count=12)

@@ -50,28 +50,30 @@ class NeuralReader:
         for (margin_x, margin_y), levelling, enough in VIEWS:
             margins = (margin_x - has_x, margin_y - has_y)
             view = plate_view(frame, candidate.box, candidate.tilt * levelling, margins, self._size)
-            looks.append(self._read_view(view))
+            looks.append(self.read_levels(standardised(view)))
             if trace:
-                trace(f"read: {_text(looks[-1]) or 'nothing'} {_certainty(looks[-1]):.2f}", view)
+                text = likeliest_text(looks[-1]) or "nothing"
+                trace(f"read: {text} {certainty(looks[-1]):.2f}", view)
             if _is_settled(looks, enough):
                 break
         characters = looks[0] if len(looks) == 1 else vote(looks)
         return Reading(characters, candidate.box) if characters else None
 
-    def _read_view(self, view: Image) -> list[Choices]:
-        levels = self._model.run(standardised(view)[None, :, :, None])
+    def read_levels(self, view: np.ndarray) -> list[Choices]:
+        """One look, at a view that is already standardised."""
+        levels = self._model.run(view[None, :, :, None])
         odds = cv2.LUT(levels.reshape(-1, levels.shape[-1]).view(np.uint8), self._exp)
         return decode(odds / odds.sum(axis=1, keepdims=True), self._alphabet)
 
 
 def _is_settled(looks: list[list[Choices]], enough: float) -> bool:
     if len(looks) == 1:
-        return not HOPELESS < _certainty(looks[0]) < enough
-    texts = {zero_for_o(_text(look)) for look in looks}
-    return len(texts) == 1 and min(map(_certainty, looks)) >= enough
+        return not HOPELESS < certainty(looks[0]) < enough
+    texts = {zero_for_o(likeliest_text(look)) for look in looks}
+    return len(texts) == 1 and min(map(certainty, looks)) >= enough
 
 
-def _text(characters: list[Choices]) -> str:
+def likeliest_text(characters: list[Choices]) -> str:
     return "".join([choices[0][0] for choices in characters])
 
 
@@ -81,7 +83,7 @@ def _top(choices: Choices) -> float:
     return choices[0][1]
 
 
-def _certainty(characters: list[Choices]) -> float:
+def certainty(characters: list[Choices]) -> float:
     return prod(map(_top, characters))
 
 
