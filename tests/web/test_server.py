@@ -53,7 +53,9 @@ def test_an_oversized_upload_is_refused_before_it_is_sent(unit):
         Page(unit.config, unit.status),
         socket.create_connection(("127.0.0.1", unit.config.web.port), timeout=10) as connection,
     ):
-        connection.sendall(b"POST /api/read HTTP/1.1\r\nContent-Length: 1000000000\r\n\r\n")
+        connection.sendall(
+            b"POST /api/read HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 1000000000\r\n\r\n"
+        )
         assert b" 413 " in connection.recv(100)
 
 
