@@ -50,7 +50,7 @@ def write_clip(path: Path, frames: Iterable[Image], fps: int = FPS, quality: int
         stream = container.add_stream("libx264", fps, options)
         for count, frame in enumerate(frames, 1):
             if count == 1:
-                stream.height, stream.width = frame.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = frame.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="bgr24")))
         container.mux(stream.encode())
     return count
