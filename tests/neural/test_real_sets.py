@@ -20,7 +20,7 @@ def test_scenes(real_data):
 
 
 def test_crops(real_data):
-    assert score(real_data, "my-crops", cropped=True).right >= 136
+    assert score(real_data, "my-crops", cropped=True).right >= 140
 
 
 def test_signs_and_logos(real_data):
