@@ -13,7 +13,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -82,7 +81,7 @@ class Clip:
     def __init__(self, path: Path, scratch: Path, reader: PlateReader) -> None:
         self.path, self._scratch, self._reader = path, scratch, reader
         with av.open(str(path)) as container:
-            self.fps = container.streams.video[0].average_rate or Fraction(25)
+            self.fps = float(container.streams.video[0].average_rate or 25)
         self.lead_in = round(EMPTY_S * self.fps)
 
     def frames(self) -> Iterator[np.ndarray]:
@@ -129,7 +128,7 @@ def main(folder: Path, scratch: Path) -> None:
         pulse_at = dict(zip(run.opened, run.pulses, strict=True))
         for text in texts:
             if text in pulse_at and text in first:
-                delays.append(float((pulse_at[text] - clip.lead_in - first[text][0]) / clip.fps))
+                delays.append((pulse_at[text] - clip.lead_in - first[text][0]) / clip.fps)
                 outcome = "" if delays[-1] <= IN_TIME_S else f"opened after {delays[-1]:.2f} s"
             else:
                 outcome = run.decisions.get(text) or f"logged as {', '.join(run.decisions)}"
