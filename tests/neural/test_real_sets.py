@@ -4,7 +4,7 @@ from edge_lpr import PlateReader
 from model_build.dataset import load_examples
 from model_build.scoring import evaluate
 
-FLOORS = {"my-road": 54, "my-photos": 68, "eu": 53, "us": 99, "br": 51}
+FLOORS = {"my-road": 54, "my-photos": 68, "eu": 53, "us": 100, "br": 51}
 
 
 def score(real_data, name, cropped=False):
