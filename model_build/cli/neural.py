@@ -1,7 +1,6 @@
 """The commands that train the default engine's nets."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -41,9 +40,18 @@ def train_command(net: str) -> Callable[..., None]:
             raise BadParameter("it is for the reader only", param_hint="--focus-on")
         examples, _ = split(corrected(load_examples(folders), corrections))
         recipe = Recipe(
-            net, steps, batch, learning_rate, minutes, start_from, seed, workers, mixed_precision
+            net,
+            steps,
+            batch,
+            learning_rate,
+            minutes,
+            start_from,
+            seed,
+            workers,
+            mixed_precision,
+            focus_on=focus_on,
         )
         pictures = Pictures([each for each in examples if each.source not in (leave_out or ())])
-        train(replace(recipe, focus_on=focus_on), pictures, out)
+        train(recipe, pictures, out)
 
     return command
